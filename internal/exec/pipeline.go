@@ -1,0 +1,200 @@
+package exec
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// ErrEnough is returned by a consumer that needs no more rows. It ends its pipeline without failing it.
+var ErrEnough = errors.New("no more rows are needed")
+
+// Pipeline is a source and the operators that its rows pass through.
+type Pipeline struct {
+	Source    Source
+	Operators []Operator
+}
+
+// Then returns the pipeline with more operators at its end.
+func (p Pipeline) Then(operators ...Operator) Pipeline {
+	return Pipeline{p.Source, slices.Concat(p.Operators, operators)}
+}
+
+// Worker is one goroutine's part in a pipeline.
+type Worker struct {
+	*Query
+	// Index is below Query.Workers.
+	Index int
+	Arena *vector.Arena
+	// Morsel is the one being read. The morsels of a drain are numbered after the source's.
+	Morsel int
+
+	run *run
+	// inputs[i] feeds operator i, and the last feeds the sink.
+	inputs      []Consumer
+	afterMorsel []func() error
+}
+
+// AfterMorsel, called from Open, asks for f to run at the end of each morsel, after that of any earlier operator.
+func (w *Worker) AfterMorsel(f func() error) { w.afterMorsel = append(w.afterMorsel, f) }
+
+// Interrupted returns an error once the worker should stop. A loop that can run long without pushing must ask.
+func (w *Worker) Interrupted() error {
+	if w.run.stopped.Load() {
+		return ErrEnough
+	}
+	return w.Context.Err()
+}
+
+// Emit pushes rows rows in batches, asking batch for each range and releasing the arena after it.
+// A nil or empty batch is skipped.
+func (w *Worker) Emit(rows int, next Consumer, batch func(from, to int) (*vector.Batch, error)) error {
+	for from := 0; from < rows; from += w.BatchRows {
+		if err := w.Interrupted(); err != nil {
+			return err
+		}
+		mark := w.Arena.Mark()
+		b, err := batch(from, min(from+w.BatchRows, rows))
+		if err == nil && b != nil && b.Rows > 0 {
+			err = next(b)
+		}
+		w.Arena.Release(mark)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EmitBatch pushes a batch of any size in slices.
+func (w *Worker) EmitBatch(b *vector.Batch, next Consumer) error {
+	return w.Emit(b.Rows, next, func(from, to int) (*vector.Batch, error) { return w.Arena.SliceBatch(b, from, to), nil })
+}
+
+// Run pushes all of a pipeline's rows into a sink and finishes it.
+func (q *Query) Run(p Pipeline, sink Sink) error {
+	r := q.newRun()
+	defer r.close()
+	r.open = func(w *Worker) (err error) {
+		w.inputs = make([]Consumer, len(p.Operators)+1)
+		w.inputs[len(p.Operators)], err = sink.Open(w)
+		for i := len(p.Operators) - 1; i >= 0 && err == nil; i-- {
+			w.inputs[i], err = p.Operators[i].Open(w, w.inputs[i+1])
+		}
+		return err
+	}
+	err := r.read(p.Source, 0)
+	for i, operator := range p.Operators {
+		if drainer, ok := operator.(Drainer); ok && err == nil {
+			err = r.read(drainer.Drain(), i+1)
+		}
+	}
+	if err != nil && !errors.Is(err, ErrEnough) {
+		return err
+	}
+	return sink.Finish()
+}
+
+// Parallel runs numbered tasks on the query's workers, releasing the arena after each, until one fails.
+func (q *Query) Parallel(tasks int, task func(w *Worker, index int) error) error {
+	r := q.newRun()
+	defer r.close()
+	return r.spread(tasks, task)
+}
+
+// run is the workers of one pipeline.
+type run struct {
+	query   *Query
+	open    func(*Worker) error
+	workers []*Worker
+	morsels int // in the sources read so far
+	stopped atomic.Bool
+
+	mu    sync.Mutex
+	err   error
+	turns turns
+}
+
+func (q *Query) newRun() *run {
+	r := &run{query: q, open: func(*Worker) error { return nil }}
+	r.turns.changed.L = &r.mu
+	return r
+}
+
+func (r *run) close() {
+	for _, w := range r.workers {
+		w.Arena.Close()
+	}
+}
+
+// read feeds a source to the operator with the given index.
+func (r *run) read(source Source, operator int) error {
+	if source == nil {
+		return nil
+	}
+	first := r.morsels
+	r.morsels += source.Morsels()
+	return r.spread(r.morsels-first, func(w *Worker, morsel int) error {
+		w.Morsel = first + morsel
+		if err := source.Read(w, morsel, w.inputs[operator]); err != nil {
+			return err
+		}
+		for _, f := range slices.Backward(w.afterMorsel) {
+			if err := f(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (r *run) spread(tasks int, task func(*Worker, int) error) error {
+	wanted := min(tasks, r.query.Workers)
+	for len(r.workers) < wanted {
+		w := &Worker{Query: r.query, Index: len(r.workers), Arena: vector.NewArena(), run: r}
+		r.workers = append(r.workers, w)
+		if err := r.open(w); err != nil {
+			return err
+		}
+	}
+	var taken atomic.Int64
+	work := func(w *Worker) (err error) {
+		defer func() { r.fail(err) }()
+		defer sqlerr.Recover(&err)
+		for index := int(taken.Add(1) - 1); index < tasks && err == nil; index = int(taken.Add(1) - 1) {
+			if err = w.Interrupted(); err == nil {
+				mark := w.Arena.Mark()
+				err = task(w, index)
+				w.Arena.Release(mark)
+			}
+		}
+		return err
+	}
+	var others sync.WaitGroup
+	for i := 1; i < wanted; i++ {
+		others.Go(func() { _ = work(r.workers[i]) })
+	}
+	if wanted > 0 {
+		_ = work(r.workers[0])
+	}
+	others.Wait()
+	return r.err
+}
+
+// fail stops every worker. The first error is the cause, and the others follow from it.
+func (r *run) fail(err error) {
+	if err == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.err = err
+	}
+	r.stopped.Store(true)
+	r.turns.changed.Broadcast()
+}

@@ -1,0 +1,61 @@
+package kernel
+
+import "unsafe"
+
+// Span locates a text in a heap of bytes: 36 bits of offset above 28 bits of length.
+type Span uint64
+
+// The limits that follow from Span's layout.
+const (
+	lengthBits    = 28
+	MaxTextLength = 1<<lengthBits - 1
+	MaxHeapSize   = 1<<(64-lengthBits) - 1
+)
+
+// NewSpan returns the span of heap[offset : offset+length].
+func NewSpan(offset, length int) Span { return Span(offset)<<lengthBits | Span(length) }
+
+// Offset returns where the text starts.
+func (s Span) Offset() int { return int(s >> lengthBits) }
+
+// Len returns the text's length in bytes.
+func (s Span) Len() int { return int(s & MaxTextLength) }
+
+// In returns the text.
+func (s Span) In(heap []byte) []byte { return heap[s.Offset():][:s.Len():s.Len()] }
+
+// TotalLength returns the bytes that the texts hold together.
+func TotalLength(spans []Span) int {
+	total := 0
+	for _, span := range spans {
+		total += span.Len()
+	}
+	return total
+}
+
+// CopyTexts packs texts into outHeap from offset on, and returns the offset after the last.
+func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte) int {
+	const short = 32
+	out = out[:len(spans)]
+	for i, span := range spans {
+		from, length := span.Offset(), span.Len()
+		// One fixed move beats a call. What it writes past the text is overwritten by the next.
+		if length <= short && from+short <= len(heap) && offset+short <= len(outHeap) {
+			source, target := (*[2][16]byte)(unsafe.Pointer(At(heap, from))), (*[2][16]byte)(unsafe.Pointer(At(outHeap, offset)))
+			target[0], target[1] = source[0], source[1]
+		} else {
+			copy(outHeap[offset:], span.In(heap))
+		}
+		out[i] = NewSpan(offset, length)
+		offset += length
+	}
+	return offset
+}
+
+// EqualTexts sets out[i] to whether left[i] and right[i] hold the same bytes.
+func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHeap []byte) {
+	out, right = out[:len(left)], right[:len(left)]
+	for i, span := range left {
+		out[i] = span.Len() == right[i].Len() && string(span.In(leftHeap)) == string(right[i].In(rightHeap))
+	}
+}

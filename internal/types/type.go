@@ -1,0 +1,77 @@
+// Package types defines SQL's types and their single values: arithmetic, order, and text as PostgreSQL reads and writes it.
+//
+// Dates count days and timestamps count microseconds, both from 1970-01-01. A real is held as the float64 of
+// equal value. A char(n) is held without its trailing blanks, which only its text output restores, so that it
+// compares and hashes as plain bytes.
+package types
+
+import "fmt"
+
+// ID names a type without its modifiers.
+type ID uint8
+
+// Unknown is the type of a quoted literal or a bare NULL until its context decides.
+const (
+	Unknown ID = iota
+	Bool
+	SmallInt
+	Int
+	BigInt
+	Numeric
+	Real
+	Double
+	Text
+	Varchar
+	Char
+	Date
+	Timestamp
+	Interval
+)
+
+var names = [...]string{
+	Unknown: "unknown", Bool: "boolean", SmallInt: "smallint", Int: "integer", BigInt: "bigint", Numeric: "numeric",
+	Real: "real", Double: "double precision", Text: "text", Varchar: "character varying", Char: "character",
+	Date: "date", Timestamp: "timestamp without time zone", Interval: "interval",
+}
+
+func (id ID) String() string { return names[id] }
+
+// Type returns the type with no modifiers.
+func (id ID) Type() Type { return Type{ID: id} }
+
+// IsInteger reports whether id is smallint, integer or bigint.
+func (id ID) IsInteger() bool { return id >= SmallInt && id <= BigInt }
+
+// IsFloat reports whether id is real or double precision.
+func (id ID) IsFloat() bool { return id == Real || id == Double }
+
+// IsNumber reports whether id is an integer, numeric or float type.
+func (id ID) IsNumber() bool { return id >= SmallInt && id <= Double }
+
+// IsText reports whether id is text, varchar or char.
+func (id ID) IsText() bool { return id >= Text && id <= Char }
+
+// Type is a type with its modifiers.
+type Type struct {
+	ID ID
+	// Size is numeric's precision, or the length of varchar and char. Zero means unconstrained.
+	Size int32
+	// Scale is that of a constrained numeric.
+	Scale int32
+}
+
+func (t Type) String() string {
+	switch {
+	case t.Size == 0:
+		return t.ID.String()
+	case t.ID == Numeric:
+		return fmt.Sprintf("numeric(%d,%d)", t.Size, t.Scale)
+	}
+	return fmt.Sprintf("%s(%d)", t.ID, t.Size)
+}
+
+// Field is a column of a table, a file or a result.
+type Field struct {
+	Name string
+	Type Type
+}

@@ -1,0 +1,89 @@
+package vector
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/memory"
+)
+
+// Builder is a flat vector that grows in a region.
+type Builder struct {
+	region *memory.Region
+	form   form
+	vector Vector
+	data   []byte
+	nulls  []bool
+}
+
+// NewBuilder returns an empty builder.
+func NewBuilder(region *memory.Region, kind Kind) *Builder {
+	return &Builder{region: region, vector: Vector{Kind: kind, width: uint8(kind.Width())}}
+}
+
+// Vector returns the rows so far. It is valid until the next Append or Reset.
+func (b *Builder) Vector() *Vector { return &b.vector }
+
+// Reset empties the builder and keeps its memory.
+func (b *Builder) Reset() {
+	b.form, b.data = form{}, b.data[:0]
+	b.vector.rows, b.vector.Nulls, b.vector.Heap = 0, nil, b.vector.Heap[:0]
+}
+
+// Append copies v's rows to the end.
+func (b *Builder) Append(a *Arena, v *Vector) error {
+	defer a.Release(a.Mark())
+	if v.base != nil {
+		v = a.Flat(v)
+	}
+	b.form.admit(v, v.Nulls)
+	if err := b.reshape(a); err != nil {
+		return err
+	}
+	target := &b.vector
+	at := place{target.rows, len(target.Heap)}
+	end := place{at.row + v.rows, at.byte + a.textBytes(v)}
+	if end.row >= math.MaxUint32 || end.byte > kernel.MaxHeapSize {
+		return errTooLarge
+	}
+	var err error
+	if b.data, err = memory.Resize(b.region, b.data, end.row*int(target.width)); err != nil {
+		return err
+	}
+	if target.Heap, err = memory.Resize(b.region, target.Heap, end.byte); err != nil {
+		return err
+	}
+	if v.Nulls != nil || target.Nulls != nil {
+		if b.nulls, err = memory.Resize(b.region, b.nulls, end.row); err != nil {
+			return err
+		}
+		clear(b.nulls[len(target.Nulls):at.row])
+		target.Nulls = b.nulls
+	}
+	target.rows, target.data = end.row, unsafe.Pointer(unsafe.SliceData(b.data))
+	a.put(target, at, end.byte, v)
+	return nil
+}
+
+// reshape rewrites the rows so far if numerics have changed form.
+func (b *Builder) reshape(a *Arena) error {
+	old := b.vector
+	b.form.apply(&b.vector)
+	if b.vector.Kind == old.Kind || old.rows == 0 {
+		return nil
+	}
+	data, err := memory.Make[byte](b.region, old.rows*int(b.vector.width))
+	if err != nil {
+		return err
+	}
+	b.vector.data = unsafe.Pointer(unsafe.SliceData(data))
+	for from := 0; from < old.rows; from += MaxRows {
+		mark := a.Mark()
+		a.put(&b.vector, place{row: from}, 0, a.Slice(&old, from, min(from+MaxRows, old.rows)))
+		a.Release(mark)
+	}
+	memory.Free(b.region, b.data)
+	b.data = data
+	return nil
+}
