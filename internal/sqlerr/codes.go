@@ -62,3 +62,7 @@ const (
 	InternalError                 Code = "XX000"
 	DataCorrupted                 Code = "XX001"
 )
+
+// ColumnOutgrown is Tenon's own: a value in a file does not fit the type that was guessed for its column.
+// The statement is run again with a wider type, so users do not see it.
+const ColumnOutgrown Code = "22T01"
