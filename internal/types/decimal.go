@@ -2,10 +2,14 @@ package types
 
 import "cmp"
 
-// MaxDigits is the most digits that a Decimal's coefficient has.
-const MaxDigits = 38
+// The most digits in a Decimal's coefficient, and the most places after its point.
+const (
+	MaxDigits = 38
+	MaxScale  = 16383
+)
 
 // Decimal is a numeric: Coefficient / 10^Scale, with at most 38 digits and a scale that is never negative.
+// Arithmetic is exact within those digits. Past them a fraction is rounded, and a whole part is an error.
 type Decimal struct {
 	Coefficient Int128
 	Scale       int32
