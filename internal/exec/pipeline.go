@@ -75,6 +75,17 @@ func (w *Worker) EmitBatch(b *vector.Batch, next Consumer) error {
 	return w.Emit(b.Rows, next, func(from, to int) (*vector.Batch, error) { return w.Arena.SliceBatch(b, from, to), nil })
 }
 
+// PushRows pushes the given rows of b, which are in ascending order, if there are any.
+func (w *Worker) PushRows(b *vector.Batch, rows []uint32, next Consumer) error {
+	switch len(rows) {
+	case 0:
+		return nil
+	case b.Rows:
+		return next(b)
+	}
+	return next(w.Arena.Select(b, rows))
+}
+
 // Run pushes all of a pipeline's rows into a sink and finishes it.
 func (q *Query) Run(p Pipeline, sink Sink) error {
 	r := q.newRun()

@@ -36,6 +36,16 @@ func (r *Rows) Add(w *Worker, b *vector.Batch) error {
 	return err
 }
 
+// Any returns one of the batches, or nil if there is none.
+func (r *Rows) Any() *vector.Batch {
+	for _, kept := range r.kept {
+		if len(kept) > 0 {
+			return kept[0].Batch
+		}
+	}
+	return nil
+}
+
 // Concatenate moves the rows into region as plain vectors, in the order of their morsels and after
 // any leading batches. The collection cannot be used again.
 func (r *Rows) Concatenate(region *memory.Region, leading ...*vector.Batch) (*vector.Batch, error) {

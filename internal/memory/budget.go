@@ -21,9 +21,11 @@ import (
 const (
 	hugePage      = 2 << 20
 	smallestBlock = 1 << 10
+	unlimited     = 1 << 50
 	// idleShare is the part of the limit that may be kept mapped while unused. Touching a fresh page costs
 	// more than most operators spend on its contents.
 	idleShare = 4
+	maxIdle   = 4 << 30
 )
 
 // Budget limits the bytes held by all of its regions. It is safe for concurrent use.
@@ -139,7 +141,7 @@ func (b *Budget) release(block []byte) {
 	switch {
 	case size < hugePage:
 		smallBlocks[bits.Len(uint(size))].Put(&block[0])
-	case b.idleBytes+int64(size) > b.limit/idleShare:
+	case b.idleBytes+int64(size) > min(b.limit/idleShare, maxIdle):
 		unmapBlock(block)
 	default:
 		b.idle[size] = append(b.idle[size], block)

@@ -120,6 +120,8 @@ type FilterSource struct {
 	Key int
 	// ProbeDistinct estimates the distinct values that the filter will meet. A build with as many rejects little.
 	ProbeDistinct float64
+	// Adjacent says that no other join lies between the filter and its own, so it saves only that one's lookups.
+	Adjacent bool
 }
 
 // FilterUse applies a runtime filter to an expression.

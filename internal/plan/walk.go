@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 // Map returns f of each element.
@@ -19,6 +20,11 @@ func Map[From, To any](elements []From, f func(From) To) []To {
 
 // Exprs returns the expressions that read the columns.
 func Exprs(columns []Column) []Expr { return Map(columns, func(c Column) Expr { return c }) }
+
+// Kinds returns how each expression's values are held.
+func Kinds[E Expr](exprs []E) []vector.Kind {
+	return Map(exprs, func(e E) vector.Kind { return vector.KindOf(e.Type()) })
+}
 
 // Contains reports whether e or any expression within it satisfies the test.
 func Contains(e Expr, test func(Expr) bool) bool {

@@ -87,3 +87,59 @@ func (b *Builder) reshape(a *Arena) error {
 	b.data = data
 	return nil
 }
+
+// BatchBuilder is a Builder for each column of a batch.
+type BatchBuilder struct {
+	columns []*Builder
+	batch   Batch
+}
+
+// NewBatchBuilder returns an empty builder.
+func NewBatchBuilder(region *memory.Region, kinds []Kind) *BatchBuilder {
+	b := &BatchBuilder{}
+	for _, kind := range kinds {
+		column := NewBuilder(region, kind)
+		b.columns, b.batch.Columns = append(b.columns, column), append(b.batch.Columns, column.Vector())
+	}
+	return b
+}
+
+// Batch returns the rows so far. It is valid until the next Append or Reset.
+func (b *BatchBuilder) Batch() *Batch { return &b.batch }
+
+// TextBytes returns the size of the texts so far.
+func (b *BatchBuilder) TextBytes() (size int) {
+	for _, column := range b.batch.Columns {
+		size += len(column.Heap)
+	}
+	return size
+}
+
+// Reserve makes room in an empty builder, so that it need not grow until it has so many rows.
+func (b *BatchBuilder) Reserve(rows int) (err error) {
+	for _, column := range b.columns {
+		if column.data, err = memory.Resize(column.region, column.data, rows*int(column.vector.width)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Append copies rows to the end.
+func (b *BatchBuilder) Append(a *Arena, rows *Batch) error {
+	for i, column := range b.columns {
+		if err := column.Append(a, rows.Columns[i]); err != nil {
+			return err
+		}
+	}
+	b.batch.Rows += rows.Rows
+	return nil
+}
+
+// Reset empties the builder and keeps its memory.
+func (b *BatchBuilder) Reset() {
+	b.batch.Rows = 0
+	for _, column := range b.columns {
+		column.Reset()
+	}
+}

@@ -135,6 +135,7 @@ func (a *Arena) Ordered(v *Vector) *Vector {
 	ordered.Nulls = v.Nulls
 	if v.Kind == Float {
 		kernel.OrderFloats(ordered.Ints(), v.Floats())
+		ordered.Bounds.Min = kernel.OrderedFloat(math.Inf(-1))
 	} else {
 		kernel.Convert(ordered.Ints(), stored[uint8](v))
 		ordered.Bounds = Bounds{0, 1}

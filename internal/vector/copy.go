@@ -31,7 +31,7 @@ func (a *Arena) Keep(region *memory.Region, b *Batch) (*Batch, error) {
 	for i, v := range b.Columns {
 		if v.owner != nil {
 			region.Keep(v.owner)
-			kept.Columns[i] = v.detached()
+			kept.Columns[i] = v.Published(v.owner)
 			continue
 		}
 		var err error
@@ -42,14 +42,11 @@ func (a *Arena) Keep(region *memory.Region, b *Batch) (*Batch, error) {
 	return kept, nil
 }
 
-// Publish records that v and all that it points to are immutable for as long as owner lives.
-func (v *Vector) Publish(owner *memory.Region) { v.owner = owner }
-
-// detached moves a header out of its arena.
-func (v *Vector) detached() *Vector {
-	header := *v
-	header.frame, header.flat = 0, nil
-	return &header
+// Published returns v, outside any arena, with the promise that all it points to is immutable while owner lives.
+func (v *Vector) Published(owner *memory.Region) *Vector {
+	published := *v
+	published.owner, published.frame, published.flat = owner, 0, nil
+	return &published
 }
 
 // Concatenation joins parts end to end into one plain vector. Parts may be filled in concurrently.

@@ -1,0 +1,97 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tenondb/tenon/internal/format"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sql/bind"
+	"github.com/tenondb/tenon/internal/sql/parse"
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// Output takes what statements produce. Its methods are never called concurrently, and an error ends the statement.
+type Output interface {
+	// Columns starts the result of a statement that returns rows.
+	Columns(fields []types.Field) error
+	// Rows borrows a batch of flat columns until it returns.
+	Rows(b *vector.Batch) error
+	Notice(notice *sqlerr.Error)
+	// Done ends a statement that succeeded, with PostgreSQL's command tag.
+	Done(tag string) error
+}
+
+// Session is one user's settings, temporary tables and attached files. It runs one statement at a time.
+type Session struct {
+	engine      *Engine
+	settings    settings
+	temporary   *schema
+	attachments []bind.Attachment
+}
+
+// NewSession returns a session with the default settings.
+func (e *Engine) NewSession() *Session {
+	return &Session{engine: e, settings: defaultSettings, temporary: newSchema()}
+}
+
+// Close drops the session's temporary tables.
+func (s *Session) Close() { s.temporary.dropAll() }
+
+// AttachFile lets queries name a file, or a glob, as a table. Each statement reads it afresh.
+func (s *Session) AttachFile(name, path string) error {
+	if slices.ContainsFunc(s.attachments, func(a bind.Attachment) bool { return a.Name == name }) {
+		return errTableExists(name)
+	}
+	s.attachments = append(s.attachments, bind.Attachment{Name: name, Path: path, Format: format.FormatOf(path)})
+	return nil
+}
+
+// Run runs a script's statements in turn, until one fails. Any error is a *sqlerr.Error with its position in script.
+func (s *Session) Run(ctx context.Context, script string, out Output) error {
+	if err := s.run(ctx, script, out); err != nil {
+		return sqlerr.From(err)
+	}
+	return nil
+}
+
+func (s *Session) run(ctx context.Context, script string, out Output) (err error) {
+	defer sqlerr.Recover(&err)
+	statements, err := parse.Script(script)
+	if err != nil {
+		return err
+	}
+	for _, parsed := range statements {
+		for _, warning := range parsed.Warnings {
+			out.Notice(warning)
+		}
+		if err := s.runStatement(ctx, parsed, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runStatement starts a statement again each time that a file turns out to need a wider type than was guessed.
+func (s *Session) runStatement(ctx context.Context, parsed parse.Statement, out Output) error {
+	var files format.Resolver
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		attempt := s.newStatement(&files, out)
+		err := attempt.run(ctx, parsed)
+		if err == nil || attempt.answered || !files.Learn(err) {
+			return err
+		}
+	}
+}
+
+func (s *Session) schemaOf(table *plan.Table) *schema {
+	if table.Temporary {
+		return s.temporary
+	}
+	return s.engine.public
+}

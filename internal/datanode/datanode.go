@@ -1,0 +1,100 @@
+// Package datanode runs one fragment at one site, by turning it into pipelines.
+//
+// The fragment is walked from its root. An operator that needs all of an input (a join's build, an aggregate,
+// a sort) has that input's pipeline run on the spot, so by the time a pipeline is assembled, everything that it
+// depends on is finished and can shape it: an empty build removes its probe, and a runtime filter is just an operator.
+package datanode
+
+import (
+	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/join"
+	"github.com/tenondb/tenon/internal/exec/stream"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/storage"
+)
+
+// Task is a fragment with all that its site needs to run it.
+type Task struct {
+	Fragment *plan.Fragment
+	Site     plan.Site
+	Nodes    int
+	Query    *exec.Query
+	// Tables returns the version of a table that the statement sees.
+	Tables    func(plan.TableID) *storage.Table
+	Transport stream.Transport
+	// Results takes the rows for the client, in order and one batch at a time.
+	Results exec.Consumer
+}
+
+// Run runs a task to its end. If the fragment writes, it returns the new chunks for each part of the table,
+// which live as long as the query's memory.
+func Run(task Task) (written [][]storage.Chunk, err error) {
+	defer sqlerr.Recover(&err)
+	r := &runner{Task: task, keySets: map[plan.FilterID]*join.KeySet{}}
+	defer r.releaseFrom(0)
+	f := task.Fragment
+	rows, err := r.assemble(f.Root)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case f.Write != nil:
+		sink := newWriter(r)
+		err = r.Query.Run(rows.Pipeline, sink)
+		return sink.written, err
+	case f.Send != nil:
+		// One sender's order is kept, since a statement shipped to one node is sorted there.
+		inOrder := f.Send.Kind == plan.Gather && f.Site != plan.AllNodes
+		if inOrder {
+			rows = rows.inOrder()
+		}
+		sink, err := stream.NewSender(r.Query, r.Transport, f, r.Nodes, inOrder)
+		if err != nil {
+			return nil, err
+		}
+		return nil, r.Query.Run(rows.Pipeline, sink)
+	}
+	return nil, r.Query.Run(rows.inOrder().Pipeline, r.Results)
+}
+
+// runner is a task in progress.
+type runner struct {
+	Task
+	keySets map[plan.FilterID]*join.KeySet
+	// releases frees what the pipelines being assembled hold: builds, open files and streams.
+	releases []func()
+}
+
+func (r *runner) onRelease(release func()) { r.releases = append(r.releases, release) }
+
+func (r *runner) releaseFrom(first int) {
+	for _, release := range r.releases[first:] {
+		release()
+	}
+	r.releases = r.releases[:first]
+}
+
+// complete assembles the pipeline of a node, has run run it, and frees what it held.
+func (r *runner) complete(n plan.Node, run func(exec.Pipeline) error) error {
+	defer r.releaseFrom(len(r.releases))
+	rows, err := r.assemble(n)
+	if err != nil {
+		return err
+	}
+	return run(rows.Pipeline)
+}
+
+// drainInto runs a node into a sink.
+func (r *runner) drainInto(n plan.Node, sink exec.Sink) error {
+	return r.complete(n, func(p exec.Pipeline) error { return r.Query.Run(p, sink) })
+}
+
+// skip gives up on a node without running it, so that the senders beneath it do not wait for ever.
+func (r *runner) skip(n plan.Node) {
+	plan.Walk(n, func(n plan.Node) {
+		if receive, ok := n.(*plan.Receive); ok {
+			r.Transport.HangUp(stream.Address{Stream: receive.Stream, Site: r.Site})
+		}
+	})
+}

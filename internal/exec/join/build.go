@@ -1,0 +1,109 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// buildRows is the build side, each column in one piece and indexed by position.
+type buildRows struct {
+	count   int
+	columns []*vector.Vector
+	keys    []*vector.Vector
+}
+
+// eachBatch visits the positions from 1 to count in parallel, a batch's worth at a time.
+func (r *buildRows) eachBatch(q *exec.Query, visit func(w *exec.Worker, from, to int)) error {
+	return q.Parallel(exec.Morsels(r.count), func(w *exec.Worker, morsel int) error {
+		first, end := exec.MorselRange(morsel, r.count)
+		return w.Emit(end-first, nil, func(from, to int) (*vector.Batch, error) {
+			visit(w, 1+first+from, 1+first+to)
+			return nil, nil
+		})
+	})
+}
+
+// slice returns some positions of each column.
+func slice(a *vector.Arena, columns []*vector.Vector, from, to int) []*vector.Vector {
+	return a.SliceBatch(&vector.Batch{Columns: columns}, from, to).Columns
+}
+
+// builder is the sink that collects the build side.
+type builder struct {
+	join *Join
+	// stored computes the input's columns, followed by any key that is not one of them.
+	stored   eval.List
+	kinds    []vector.Kind
+	columns  int
+	keySlots []int
+	rows     *exec.Rows
+}
+
+// Builder returns the sink for the build side.
+func (j *Join) Builder() (exec.Sink, error) {
+	_, input := j.node.Sides()
+	stored := plan.Exprs(input.Output())
+	b := &builder{join: j, columns: len(stored)}
+	for _, key := range j.keyExprs(j.node.BuildLeft) {
+		slot := slices.IndexFunc(stored, func(e plan.Expr) bool { return plan.Equal(e, key) })
+		if slot < 0 {
+			slot, stored = len(stored), append(stored, key)
+		}
+		b.keySlots = append(b.keySlots, slot)
+	}
+	b.kinds = plan.Kinds(stored)
+	b.rows = exec.NewRows(j.query, b.kinds)
+	var err error
+	b.stored, err = eval.CompileList(stored, input.Output())
+	return b, err
+}
+
+func (b *builder) Open(w *exec.Worker) (exec.Consumer, error) {
+	return b.stored.Open(w, func(batch *vector.Batch) error { return b.rows.Add(w, batch) })
+}
+
+func (b *builder) Finish() error {
+	j := b.join
+	a := vector.NewArena()
+	defer a.Close()
+	all, err := b.rows.Concatenate(j.region, b.noRow(a))
+	if err != nil {
+		return err
+	}
+	j.build = buildRows{
+		count:   all.Rows - 1,
+		columns: all.Columns[:b.columns],
+		keys:    plan.Map(b.keySlots, func(slot int) *vector.Vector { return all.Columns[slot] }),
+	}
+	if j.lookup, err = j.newLookup(len(j.keys), j.node.On, nil); err != nil {
+		return err
+	}
+	if j.preservesBuild() {
+		if j.matched, err = newTracker(j.region, j.build.count); err != nil {
+			return err
+		}
+	}
+	if len(j.node.In) > 0 {
+		j.doubts, err = j.newDoubts()
+	}
+	return err
+}
+
+// noRow returns what position 0 holds. Where nothing will read it, that is a copy of a real row,
+// which spares the column a NULL mask.
+func (b *builder) noRow(a *vector.Arena) *vector.Batch {
+	row, some := a.Batch(1, len(b.kinds)), b.rows.Any()
+	padsBuild := b.join.preservesProbe() && !b.join.isExistence()
+	for i, kind := range b.kinds {
+		if some == nil || padsBuild && i < b.columns {
+			row.Columns[i] = a.AllNull(kind, 1)
+		} else {
+			row.Columns[i] = a.Slice(some.Columns[i], 0, 1)
+		}
+	}
+	return row
+}

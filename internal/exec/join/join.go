@@ -1,0 +1,84 @@
+// Package join is the one operator behind every kind of join, with either side as the build.
+//
+//	build   rows ──► keys ──► key index ──► position links        (build.go, keys.go, index.go, links.go)
+//	                             │
+//	probe   batch ─► keys ──► run heads ──► pairs ──► join filter ──► outer tracker ──► output
+//	                          (lookup.go)   (pairs.go)                (tracker.go)      (probe.go, existence.go)
+//
+// A position is the number of a build row, from 1. Position 0 is no row: an index returns it for a key that it
+// lacks, and in a join that pads the build side it holds the NULLs. The output is views of the probe batch and of
+// the build columns at those positions, so a column is gathered only if something reads it.
+//
+// With no keys every build row is in one run, and the same code is a vectorized nested loop.
+package join
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/memory"
+	"github.com/tenondb/tenon/internal/plan"
+)
+
+// Join is the state that workers share. Its Builder is the sink of the build side's pipeline;
+// once that has finished, the Join is an operator in the probe side's.
+type Join struct {
+	query  *exec.Query
+	node   *plan.Join
+	region *memory.Region
+
+	// keys lists the node's Keys and then its In, as do probeKeys and the build's key columns.
+	keys      []plan.JoinKey
+	probeKeys eval.List
+	// pairColumns is what the join filter reads: the probe's columns and then the build's.
+	pairColumns []plan.Column
+
+	build   buildRows
+	lookup  *lookup
+	matched *tracker // nil unless the build side is preserved
+	doubts  *doubts  // nil unless the join is null-aware
+}
+
+// New prepares a join.
+func New(q *exec.Query, n *plan.Join) (*Join, error) {
+	probe, build := n.Sides()
+	j := &Join{
+		query: q, node: n, region: q.Memory.Child(),
+		keys:        slices.Concat(n.Keys, n.In),
+		pairColumns: slices.Concat(probe.Output(), build.Output()),
+	}
+	var err error
+	j.probeKeys, err = eval.CompileList(j.keyExprs(!n.BuildLeft), probe.Output())
+	return j, err
+}
+
+// Close frees the build once the probe's pipeline has ended.
+func (j *Join) Close() { j.region.Drop() }
+
+// OutputsNothing reports, after the build, that the probe side need not be read at all.
+func (j *Join) OutputsNothing() bool {
+	return j.build.count == 0 && (!j.preservesProbe() || j.node.Kind == plan.Semi)
+}
+
+func (j *Join) keyExprs(left bool) []plan.Expr {
+	return plan.Map(j.keys, func(key plan.JoinKey) plan.Expr {
+		if left {
+			return key.Left
+		}
+		return key.Right
+	})
+}
+
+// isExistence reports whether the join only asks if a left row has a match.
+func (j *Join) isExistence() bool { return !j.node.Kind.OutputsRight() }
+
+func (j *Join) preservesProbe() bool { return j.preserves(!j.node.BuildLeft) }
+func (j *Join) preservesBuild() bool { return j.preserves(j.node.BuildLeft) }
+
+func (j *Join) preserves(left bool) bool {
+	if left {
+		return j.node.Kind.PreservesLeft()
+	}
+	return j.node.Kind.PreservesRight()
+}

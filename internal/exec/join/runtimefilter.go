@@ -1,0 +1,80 @@
+package join
+
+import (
+	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+const (
+	// usefulShare is the share of rows that a filter may pass and still repay its cost.
+	usefulShare = 0.6
+	// A filter is judged after trialRows. One that fails rests for restRows and is tried again, since data may be sorted.
+	trialRows = 8 << 10
+	restRows  = 512 << 10
+	// cachedIndexBytes is the size up to which a join's own index rejects a row as cheaply as a filter could.
+	cachedIndexBytes = 512 << 10
+)
+
+// KeySet holds the values of one of a build's keys, and perhaps a few others: their range,
+// and a bitmap or a Bloom filter within it.
+type KeySet struct {
+	codec *keyCodec
+	index keyIndex
+}
+
+// KeySet returns the set that a filter asks for, or nil if it would not repay its cost.
+func (j *Join) KeySet(source plan.FilterSource) (*KeySet, error) {
+	_, isBitmap := j.lookup.index.(bitmapIndex)
+	if source.Adjacent && (isBitmap || j.lookup.index.bytes() <= cachedIndexBytes) ||
+		j.build.count > exec.MorselRows && float64(j.lookup.runs) > usefulShare*source.ProbeDistinct {
+		return nil, nil
+	}
+	column := j.build.keys[source.Key : source.Key+1]
+	set := &KeySet{codec: newKeyCodec(j.keys[source.Key:source.Key+1], column)}
+	var err error
+	if fitsDensely(set.codec.largest, j.build.count, 8) {
+		set.index, err = newKeyIndex(j.query, j.region, set.codec.largest, j.build.count, false)
+	} else {
+		set.index, err = newBloomIndex(j.query, j.region, j.build.count)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return set, j.build.eachBatch(j.query, func(w *exec.Worker, from, to int) {
+		set.index.insert(nil, set.codec.encode(w, to-from, slice(w.Arena, column, from, to)), 0)
+	})
+}
+
+// RuntimeFilter is the operator that drops rows whose key is not in a set.
+type RuntimeFilter struct {
+	Set *KeySet
+	Key eval.Expr
+}
+
+// Open implements exec.Operator.
+func (f RuntimeFilter) Open(w *exec.Worker, next exec.Consumer) (exec.Consumer, error) {
+	a := w.Arena
+	var tried, passed, resting int
+	return func(b *vector.Batch) error {
+		if resting > 0 {
+			resting -= b.Rows
+			return next(b)
+		}
+		key, err := f.Key(a, b)
+		if err != nil {
+			return next(b) // the row at fault may never reach the join
+		}
+		found := vector.Scratch[uint32](a, b.Rows)
+		f.Set.index.find(a, found, f.Set.codec.encode(w, b.Rows, []*vector.Vector{key}))
+		rows := nonZero(a, found)
+		if tried, passed = tried+b.Rows, passed+rows.len(); tried >= trialRows {
+			if float64(passed) > usefulShare*float64(tried) {
+				resting = restRows
+			}
+			tried, passed = 0, 0
+		}
+		return w.PushRows(b, rows.probeRows(a), next)
+	}, nil
+}

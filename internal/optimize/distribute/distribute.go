@@ -1,0 +1,136 @@
+// Package distribute places the streams that let a plan run on several data nodes.
+//
+// One pass, from the leaves up, works out how each node's output lies (placement.go) and adds the cheapest streams
+// that make the operator above correct. Costs are bytes over a network, even when the nodes share a process.
+package distribute
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tenondb/tenon/internal/function"
+	"github.com/tenondb/tenon/internal/optimize/estimate"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+// Options are the settings that shape streams. None can change a result.
+type Options struct {
+	Nodes int
+	Joins Preference
+	// MaxBroadcastBytes is the most that Automatic broadcasts when it could partition.
+	MaxBroadcastBytes int64
+	Shipping          bool
+}
+
+// Preference is join_distribution_type.
+type Preference uint8
+
+// The preferences.
+const (
+	Automatic Preference = iota
+	Partitioned
+	Broadcast
+)
+
+// Planner places the streams of one statement.
+type Planner struct {
+	Options
+	Columns   *plan.Columns
+	Estimator *estimate.Estimator
+}
+
+// ForClient returns the plan that brings root's rows to the coordinator.
+func (p *Planner) ForClient(root plan.Node) plan.Node {
+	rows, site := p.Anywhere(root)
+	if site == plan.Coordinator {
+		return rows
+	}
+	alone := true
+	plan.Walk(rows, func(n plan.Node) {
+		_, isStream := n.(*plan.Stream)
+		alone = alone && !isStream
+	})
+	return &plan.Stream{Input: rows, Kind: plan.Gather, From: site, Shipped: p.Shipping && alone}
+}
+
+// Anywhere returns the plan that produces each of root's rows once, and where it does so.
+func (p *Planner) Anywhere(root plan.Node) (plan.Node, plan.Site) {
+	if p.Nodes == 1 {
+		return root, plan.Coordinator
+	}
+	if site, ok := p.onlySite(root); ok && p.Shipping {
+		return root, site
+	}
+	rows := p.place(root).once()
+	return rows.node, rows.site
+}
+
+func (p *Planner) place(n plan.Node) placed {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return scanned(n)
+	case *plan.FileScan:
+		return placed{node: n, site: plan.AllNodes}
+	case *plan.Values, *plan.Series:
+		return placed{node: n, site: plan.AllNodes, replicated: true, computed: true}.runOnceIf(isVolatile(n))
+	case *plan.Join:
+		return p.join(n)
+	case *plan.Aggregate:
+		return p.aggregate(n)
+	case *plan.Sort:
+		input := p.place(n.Input)
+		if n.Top > 0 && input.isSpread() {
+			input = input.under(n)
+		}
+		return input.together().under(n)
+	case *plan.Limit:
+		input := p.place(n.Input)
+		if n.Count != plan.NoLimit && n.Count < math.MaxInt64-n.Offset && input.isSpread() {
+			input = input.under(&plan.Limit{Count: n.Count + n.Offset})
+		}
+		return input.together().under(n)
+	case *plan.Project:
+		return p.place(n.Input).runOnceIf(isVolatile(n)).projected(n)
+	}
+	return p.place(n.Inputs()[0]).runOnceIf(isVolatile(n)).under(n)
+}
+
+func isVolatile(n plan.Node) bool { return slices.ContainsFunc(n.Exprs(), plan.IsVolatile) }
+
+func (p *Planner) aggregate(n *plan.Aggregate) placed {
+	input := p.place(n.Input).runOnceIf(!isRepeatable(n))
+	if !input.isSpread() || input.groups(n.GroupBy) {
+		return input.under(n)
+	}
+	final := n
+	if partial := p.partial(n); partial != nil {
+		input = input.under(partial)
+		final = &plan.Aggregate{GroupBy: n.GroupBy, Calls: partial.Calls, Phase: plan.Final}
+	}
+	if len(n.GroupBy) == 0 {
+		return input.together().under(final)
+	}
+	return input.hashedOn(plan.Exprs(n.GroupBy)).under(final)
+}
+
+// partial returns the first of two phases, or nil if the aggregation needs its rows as they are.
+func (p *Planner) partial(n *plan.Aggregate) *plan.Aggregate {
+	calls := slices.Clone(n.Calls)
+	for i, call := range calls {
+		resolved, err := function.ResolveAggregate(call.Name, call.ArgTypes())
+		if call.Distinct || err != nil {
+			return nil
+		}
+		calls[i].State = plan.Map(resolved.State, func(t types.Type) plan.Column { return p.Columns.New(call.Result.Name, t) })
+	}
+	return &plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Partial}
+}
+
+// isRepeatable reports whether every node would get exactly the same rows from the same input. The order in which
+// workers meet rows decides a float sum's last digits, and which of 1.0 and 1.00 stands for both.
+func isRepeatable(n *plan.Aggregate) bool {
+	return !isVolatile(n) && !slices.ContainsFunc(n.Output(), func(c plan.Column) bool {
+		return c.T.ID.IsFloat() || c.T.ID == types.Interval || c.T == types.Numeric.Type()
+	})
+}
