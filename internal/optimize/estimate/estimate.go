@@ -1,0 +1,209 @@
+// Package estimate predicts how many rows a plan node outputs, how wide they are and how many values they hold.
+//
+// A figure is for the whole statement and not for one data node, so streams change none, and it is never below one.
+// Filters over a table are tried on its sample. Everything else takes values to be spread evenly and independently,
+// and the smaller set of a join's keys to lie within the larger. A table counts a column's distinct values when
+// first asked, so only the keys of joins and groups are asked about.
+package estimate
+
+import (
+	"math"
+
+	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/optimize/analyze"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/storage"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+const (
+	// nominalRows stands in for the size of an empty table, whose plans should look like those it will have when filled.
+	nominalRows = 10
+	// unknownRows is the guess for a source that tells nothing.
+	unknownRows = 1000
+	// mostRows keeps the product of many cross joins finite.
+	mostRows = 1e100
+)
+
+// Estimator remembers its answers for the nodes of one statement. It is not safe for concurrent use.
+type Estimator struct {
+	tables   func(plan.TableID) *storage.Table
+	rows     map[plan.Node]float64
+	produced map[plan.Node]plan.ColumnSet
+	distinct map[columnAt]float64
+	origins  map[plan.ColumnID]origin
+	widths   map[plan.ColumnID]float64
+}
+
+type columnAt struct {
+	node   plan.Node
+	column plan.ColumnID
+}
+
+// New returns an estimator over the table versions that the statement reads.
+func New(tables func(plan.TableID) *storage.Table) *Estimator {
+	return &Estimator{
+		tables:   tables,
+		rows:     map[plan.Node]float64{},
+		produced: map[plan.Node]plan.ColumnSet{},
+		distinct: map[columnAt]float64{},
+		origins:  map[plan.ColumnID]origin{},
+		widths:   map[plan.ColumnID]float64{},
+	}
+}
+
+func remember[K comparable, V any](known map[K]V, key K, compute func() V) V {
+	value, ok := known[key]
+	if !ok {
+		value = compute()
+		known[key] = value
+	}
+	return value
+}
+
+// Rows estimates the rows that n outputs. A Partial aggregate counts each group once, and a RuntimeFilter counts
+// as dropping nothing, since the join that it serves accounts for those rows.
+func (e *Estimator) Rows(n plan.Node) float64 {
+	return remember(e.rows, n, func() float64 { return min(max(e.countRows(n), 1), mostRows) })
+}
+
+func (e *Estimator) countRows(n plan.Node) float64 {
+	switch n := n.(type) {
+	case *plan.Scan:
+		if table := e.filled(n); table != nil {
+			return float64(table.Rows())
+		}
+		return nominalRows
+	case *plan.FileScan:
+		return float64(n.Files.Rows)
+	case *plan.Values:
+		return float64(len(n.Rows))
+	case *plan.Series:
+		return seriesRows(n)
+	case *plan.Filter:
+		return e.Rows(n.Input) * e.selectivity(n.Input, n.Conditions)
+	case *plan.Join:
+		return e.joinRows(n)
+	case *plan.Aggregate:
+		return e.groups(n.Input, n.GroupBy)
+	case *plan.Sort:
+		if n.Top > 0 {
+			return min(e.Rows(n.Input), float64(n.Top))
+		}
+	case *plan.Limit:
+		rows := e.Rows(n.Input) - float64(n.Offset)
+		if n.Count == plan.NoLimit {
+			return rows
+		}
+		return min(rows, float64(n.Count))
+	case *plan.Receive:
+		return unknownRows
+	}
+	return e.Rows(n.Inputs()[0])
+}
+
+// filled returns the table that n reads, or nil if that has no rows to learn from.
+func (e *Estimator) filled(n *plan.Scan) *storage.Table {
+	if table := e.tables(n.Table.ID); table != nil && table.Rows() > 0 {
+		return table
+	}
+	return nil
+}
+
+func seriesRows(n *plan.Series) float64 {
+	var bounds [3]float64
+	for i, bound := range n.Exprs() {
+		if plan.IsVolatile(bound) || !plan.Reads(bound).IsEmpty() {
+			return unknownRows
+		}
+		value, err := eval.Constant(bound)
+		if err != nil || value.Null {
+			return 0
+		}
+		bounds[i] = magnitude(value)
+	}
+	if bounds[2] == 0 {
+		return 0
+	}
+	return math.Floor((bounds[1]-bounds[0])/bounds[2]) + 1
+}
+
+// magnitude returns a number as a float, and a timestamp or an interval in microseconds.
+func magnitude(v types.Value) float64 {
+	wide := func(n types.Int128) float64 {
+		// A low word read as signed keeps small negative numbers exact.
+		return math.Ldexp(float64(n.Hi)+float64(n.Lo>>63), 64) + float64(int64(n.Lo))
+	}
+	switch v.Type.ID {
+	case types.Numeric:
+		return wide(v.Decimal.Coefficient) / math.Pow10(int(v.Decimal.Scale))
+	case types.Interval:
+		return wide(v.Interval.Span())
+	}
+	return float64(v.Int)
+}
+
+func (e *Estimator) produces(n plan.Node) plan.ColumnSet {
+	return remember(e.produced, n, func() plan.ColumnSet { return analyze.Produces(n) })
+}
+
+// inputWith returns the input of n that outputs the column, or nil.
+func (e *Estimator) inputWith(n plan.Node, column plan.Column) plan.Node {
+	for _, input := range n.Inputs() {
+		if e.produces(input).Has(column) {
+			return input
+		}
+	}
+	return nil
+}
+
+// origin is where a column gets its values.
+type origin struct {
+	node   plan.Node
+	column plan.Column
+}
+
+// originOf follows a column that n outputs or reads down to the node that makes it, through any renaming.
+func (e *Estimator) originOf(n plan.Node, column plan.Column) origin {
+	return remember(e.origins, column.ID, func() origin {
+		if input := e.inputWith(n, column); input != nil {
+			return e.originOf(input, column)
+		}
+		if renamed, ok := definition(n, column).(plan.Column); ok && renamed.ID != column.ID {
+			return e.originOf(n.Inputs()[0], renamed)
+		}
+		return origin{n, column}
+	})
+}
+
+// definition returns the value that n gives to a column if n is a projection, and otherwise nil.
+func definition(n plan.Node, column plan.Column) plan.Expr {
+	if project, ok := n.(*plan.Project); ok {
+		if i := plan.IndexOf(project.Columns, column); i >= 0 {
+			return project.Values[i]
+		}
+	}
+	return nil
+}
+
+// stored returns the table and the field that hold the column, or nil if no table with rows does.
+func (e *Estimator) stored(o origin) (*storage.Table, int) {
+	if scan, ok := o.node.(*plan.Scan); ok {
+		if i := plan.IndexOf(scan.Columns, o.column); i >= 0 {
+			return e.filled(scan), scan.Fields[i]
+		}
+	}
+	return nil, 0
+}
+
+// columnsOf lists the columns that x reads, once each.
+func columnsOf(x plan.Expr) []plan.Column {
+	var columns []plan.Column
+	plan.Contains(x, func(x plan.Expr) bool {
+		if column, ok := x.(plan.Column); ok && plan.IndexOf(columns, column) < 0 {
+			columns = append(columns, column)
+		}
+		return false
+	})
+	return columns
+}

@@ -1,0 +1,54 @@
+// Package optimize turns a bound plan into the one that runs, as if on a single node. Package distribute then
+// places the streams.
+//
+//	unnest    correlated subqueries become joins
+//	rewrite   expressions are simplified, and conditions move down to the scans
+//	order     inner joins are ordered by their estimated output
+//	rewrite   equalities become keys, and unread columns are dropped
+//	order     each join builds its smaller side
+//
+// No pass changes a result. Only order consults statistics, so a plan without joins costs none.
+package optimize
+
+import (
+	"github.com/tenondb/tenon/internal/invariants"
+	"github.com/tenondb/tenon/internal/optimize/estimate"
+	"github.com/tenondb/tenon/internal/optimize/order"
+	"github.com/tenondb/tenon/internal/optimize/rewrite"
+	"github.com/tenondb/tenon/internal/optimize/unnest"
+	"github.com/tenondb/tenon/internal/plan"
+)
+
+// Options turns parts of the optimizer off.
+type Options struct {
+	// KeepJoinOrder joins tables as they are written. Build sides are still chosen.
+	KeepJoinOrder bool
+	// NoHashJoin leaves equalities among a join's conditions, for a nested loop. A null-aware IN still hashes.
+	NoHashJoin bool
+	// NoRewrites does only what execution needs: it unnests subqueries and finds keys.
+	NoRewrites bool
+}
+
+// Plan returns a plan with the rows of root, and with its columns in their order.
+func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Options) (plan.Node, error) {
+	n, err := unnest.Subqueries(root, columns)
+	if err != nil {
+		return nil, err
+	}
+	if !o.NoRewrites {
+		n = rewrite.Normalize(n)
+		if !o.KeepJoinOrder {
+			n = order.Joins(n, e)
+		}
+	}
+	if !o.NoHashJoin {
+		n = rewrite.FindKeys(n)
+	}
+	if !o.NoRewrites {
+		n = order.BuildSides(rewrite.Narrow(n, root.Output()), e)
+	}
+	if invariants.Enabled {
+		return n, plan.Validate(n)
+	}
+	return n, nil
+}

@@ -1,0 +1,56 @@
+// Package order decides in which order tables are joined, and which side of each join is held in memory.
+//
+// Only inner and cross joins change places. Any other operator is a leaf to the joins above it,
+// and the joins beneath it are ordered on their own.
+package order
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/optimize/estimate"
+	"github.com/tenondb/tenon/internal/plan"
+)
+
+// rowOverhead is the bytes that a build spends on a row beyond its columns: a slot of the key index and a link.
+const rowOverhead = 16
+
+// BuildBytes estimates the memory that a join needs to hold n's output.
+func BuildBytes(n plan.Node, e *estimate.Estimator) float64 {
+	return e.Rows(n) * (e.Width(n) + rowOverhead)
+}
+
+// BuildSides makes each join hold its smaller input, and the right one in a tie.
+// A Single join always holds the right, where it counts each left row's matches.
+func BuildSides(root plan.Node, e *estimate.Estimator) plan.Node {
+	return plan.Transform(root, func(n plan.Node) plan.Node {
+		join, ok := n.(*plan.Join)
+		if !ok || join.Kind == plan.Single {
+			return n
+		}
+		sided := *join
+		sided.BuildLeft = BuildBytes(join.Left, e) < BuildBytes(join.Right, e)
+		return &sided
+	})
+}
+
+// Joins reorders every run of inner joins, which must not have Keys yet. It changes the order of their columns.
+func Joins(n plan.Node, e *estimate.Estimator) plan.Node {
+	ordered := func(input plan.Node) plan.Node { return Joins(input, e) }
+	leaves, conditions := flatten(n)
+	if len(leaves) < 3 {
+		return n.WithInputs(plan.Map(n.Inputs(), ordered))
+	}
+	return joinGreedily(newGraph(plan.Map(leaves, ordered), conditions), e)
+}
+
+// flatten returns the inputs and the conditions of the inner joins at the top of n, as they are written.
+// A join with a volatile condition stays whole: `a join b on random() < 0.5 join c` draws once for each pair of a and b.
+func flatten(n plan.Node) (leaves []plan.Node, conditions []plan.Expr) {
+	join, ok := n.(*plan.Join)
+	if !ok || join.Kind != plan.Inner || slices.ContainsFunc(join.On, plan.IsVolatile) {
+		return []plan.Node{n}, nil
+	}
+	leftLeaves, leftConditions := flatten(join.Left)
+	rightLeaves, rightConditions := flatten(join.Right)
+	return append(leftLeaves, rightLeaves...), slices.Concat(leftConditions, rightConditions, join.On)
+}

@@ -1,0 +1,154 @@
+// Package unnest turns correlated subqueries into ordinary joins.
+//
+// Whatever reads the outer row is lifted out of the subquery, operator by operator, until it reaches the join:
+//
+//	a DEPENDENT JOIN (select b.v + a.v from b where b.k = a.k)   =>   select b.v + a.v from a JOIN b ON b.k = a.k
+//
+// Each step is exact, and a subquery that allows none is refused. The rest of the subquery then runs once over
+// all of its rows, including those that no outer row asks for.
+package unnest
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/optimize/analyze"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+// Subqueries returns root without Dependent joins, and with the same columns in the same order.
+func Subqueries(root plan.Node, columns *plan.Columns) (plan.Node, error) {
+	return unnest(root, nil, columns)
+}
+
+// unnest works from the innermost subquery outwards. A row of n counts for nothing unless all of required are true of it.
+func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) (plan.Node, error) {
+	inputs := slices.Clone(n.Inputs())
+	for i, input := range inputs {
+		var err error
+		if inputs[i], err = unnest(input, requiredOfInput(n, i, required), columns); err != nil {
+			return nil, err
+		}
+	}
+	n = n.WithInputs(inputs)
+	if join, ok := n.(*plan.Join); ok && join.Dependent {
+		s := &subquery{columns: columns, outer: join.Left, outerColumns: analyze.Produces(join.Left)}
+		return s.unnest(join, required)
+	}
+	return n, nil
+}
+
+// requiredOfInput returns the conditions that a row of n's i-th input must pass to count, given those on n's own rows.
+func requiredOfInput(n plan.Node, i int, required []plan.Expr) []plan.Expr {
+	switch n := n.(type) {
+	case *plan.Filter:
+		return slices.Concat(required, conjuncts(n.Conditions))
+	case *plan.Project:
+		return required
+	case *plan.Join:
+		if i == 0 && !n.Kind.PadsLeft() {
+			return required
+		}
+	}
+	return nil
+}
+
+func conjuncts(conditions []plan.Expr) []plan.Expr {
+	return slices.Concat(plan.Map(conditions, plan.Conjuncts)...)
+}
+
+// subquery is the unnesting of one Dependent join.
+type subquery struct {
+	columns *plan.Columns
+	// outer is the join's left input. It grows by a join for each aggregate that gives one row to each outer row.
+	outer        plan.Node
+	outerColumns plan.ColumnSet
+}
+
+func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
+	return plan.Reads(exprs...).Overlaps(s.outerColumns)
+}
+
+func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error) {
+	inner, err := s.lift(n.Right, demand{detail: detailNeededBy(n)})
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Kind: n.Kind, Left: s.outer, Right: inner.node, Mark: n.Mark,
+		On: slices.Concat(inner.conditions, inner.deferred.ExpandAll(n.On)),
+		In: analyze.MapKeys(n.In, inner.deferred.Expand),
+	}
+	if isOneRow(inner.node) && n.Kind != plan.Semi && n.Kind != plan.Anti {
+		return inline(join, inner.deferred, n.Output()), nil
+	}
+	if slices.ContainsFunc(join.In, func(key plan.JoinKey) bool { return s.readsOuter(key.Right) }) {
+		if err := moveInToOn(join, required); err != nil {
+			return nil, err
+		}
+	}
+	var matched []plan.Expr
+	if n.Kind.PadsRight() && len(inner.deferred) > 0 {
+		// A deferred value must be NULL in a padded row, even one such as coalesce(b.v, a.v).
+		flag := s.columns.New("matched", types.Bool.Type())
+		join.Right = analyze.Extend(join.Right, []plan.Column{flag}, []plan.Expr{analyze.Bool(true)})
+		matched = []plan.Expr{flag}
+	}
+	return restore(join, n.Output(), inner.deferred, matched), nil
+}
+
+func detailNeededBy(n *plan.Join) detail {
+	switch {
+	case n.Kind.OutputsRight():
+		return everyRow
+	case len(n.On)+len(n.In) > 0:
+		return distinctRows
+	}
+	return anyRow
+}
+
+// restore projects n onto output, computing the deferred columns where the conditions hold.
+func restore(n plan.Node, output []plan.Column, deferred analyze.Definitions, conditions []plan.Expr) plan.Node {
+	return &plan.Project{Input: n, Columns: output, Values: plan.Map(output, func(column plan.Column) plan.Expr {
+		if value := deferred[column.ID]; value != nil {
+			return analyze.When(conditions, value)
+		}
+		return column
+	})}
+}
+
+func isOneRow(n plan.Node) bool {
+	values, ok := n.(*plan.Values)
+	return ok && len(values.Rows) == 1 && len(values.Columns) == 0
+}
+
+// inline replaces a join whose right side is one row with no columns by expressions over its left.
+func inline(n *plan.Join, deferred analyze.Definitions, output []plan.Column) plan.Node {
+	switch n.Kind {
+	case plan.Inner:
+		return restore(analyze.Where(n.Left, n.On), output, deferred, nil)
+	case plan.Mark:
+		mark := analyze.All(plan.Map(n.In, plan.JoinKey.Condition))
+		if len(n.On) > 0 {
+			mark = &plan.Case{Conditions: []plan.Expr{analyze.All(n.On)}, Results: []plan.Expr{mark, analyze.Bool(false)}, T: n.Mark.T}
+		}
+		return restore(n.Left, output, analyze.Definitions{n.Mark.ID: mark}, nil)
+	}
+	return restore(n.Left, output, deferred, n.On)
+}
+
+// moveInToOn serves `x IN (select b.v + a.v ...)`, whose comparison is no key. A condition cannot mark a row NULL,
+// so this works only under a filter that treats NULL as it does false (IN) or true (NOT IN).
+func moveInToOn(n *plan.Join, required []plan.Expr) error {
+	equal := analyze.All(plan.Map(n.In, plan.JoinKey.Condition))
+	switch {
+	case n.Kind == plan.Semi || n.Kind == plan.Mark && analyze.Has(required, n.Mark):
+		n.On = append(n.On, equal)
+	case n.Kind == plan.Anti || analyze.Has(required, &plan.Not{Arg: n.Mark}):
+		n.On = append(n.On, &plan.Compare{Op: types.Distinct, Left: equal, Right: analyze.Bool(false)})
+	default:
+		return sqlerr.Unsupported("the value of IN over a subquery that selects an outer column")
+	}
+	n.In = nil
+	return nil
+}
