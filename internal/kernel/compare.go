@@ -4,8 +4,8 @@ package kernel
 func InRange[T int8 | int16 | int32 | int64](out []bool, values []T, low, high T) {
 	out = out[:len(values)]
 	span := uint64(high) - uint64(low)
-	for i, value := range values {
-		out[i] = uint64(value)-uint64(low) <= span
+	for i := uint(inRangePrefix(out, values, uint64(low), span)); i < uint(len(values)); i++ {
+		out[i] = uint64(values[i])-uint64(low) <= span
 	}
 }
 
@@ -28,8 +28,12 @@ func Less(out []bool, left, right []int64) {
 // MinMax returns the least and the greatest of one or more values.
 func MinMax(values []int64) (least, greatest int64) {
 	least, greatest = values[0], values[0]
-	for _, value := range values {
-		least, greatest = min(least, value), max(greatest, value)
+	var extremes [16]int64
+	done := extremesPrefix(&extremes, values)
+	for _, part := range [][]int64{extremes[:min(done, len(extremes))], values[done:]} {
+		for _, value := range part {
+			least, greatest = min(least, value), max(greatest, value)
+		}
 	}
 	return least, greatest
 }

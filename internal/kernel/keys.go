@@ -7,8 +7,8 @@ import "math/bits"
 // FirstDigit sets words[i] to 1 + values[i] - low, or to 0 unless that is from 1 to count.
 func FirstDigit(words []uint64, values []int64, low int64, count uint64) {
 	words = words[:len(values)]
-	for i, value := range values {
-		digit := uint64(value - low)
+	for i := uint(firstDigitPrefix(words, values, low, count)); i < uint(len(values)); i++ {
+		digit := uint64(values[i] - low)
 		words[i] = (digit + 1) & -uint64(Bit(digit < count))
 	}
 }
@@ -16,8 +16,8 @@ func FirstDigit(words []uint64, values []int64, low int64, count uint64) {
 // NextDigit adds (values[i] - low) * stride to each word that is not 0, or clears it unless the digit is below count.
 func NextDigit(words []uint64, values []int64, low int64, count, stride uint64) {
 	words = words[:len(values)]
-	for i, value := range values {
-		digit := uint64(value - low)
+	for i := uint(nextDigitPrefix(words, values, low, count, stride)); i < uint(len(values)); i++ {
+		digit := uint64(values[i] - low)
 		words[i] = (words[i] + digit*stride) & -uint64(Bit(digit < count)&Bit(words[i] != 0))
 	}
 }
@@ -106,9 +106,9 @@ func LookUpSlots(out []uint32, table []Slot, words []uint64, pending []uint32) {
 // NonZero writes the indexes and the values of the elements that are not 0, and returns how many there are.
 func NonZero(indexes, kept, values []uint32) int {
 	indexes, kept = indexes[:len(values)], kept[:len(values)]
-	n := 0
-	for i, value := range values {
-		*At(indexes, n), *At(kept, n) = uint32(i), value
+	done, n := nonZeroPrefix(indexes, kept, values)
+	for i, value := range values[done:] {
+		*At(indexes, n), *At(kept, n) = uint32(done+i), value
 		n += Bit(value != 0)
 	}
 	return n

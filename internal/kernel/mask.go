@@ -3,9 +3,9 @@ package kernel
 // Positions writes the indexes at which mask equals want, and returns them.
 func Positions(out []uint32, mask []bool, want bool) []uint32 {
 	out = out[:len(mask)]
-	n := 0
-	for i, set := range mask {
-		*At(out, n) = uint32(i)
+	done, n := positionsPrefix(out, mask, want)
+	for i, set := range mask[done:] {
+		*At(out, n) = uint32(done + i)
 		n += Bit(set == want)
 	}
 	return out[:n]

@@ -27,8 +27,8 @@ func Scatter[T any](out, values []T, positions []uint32) {
 // Convert copies values into another width.
 func Convert[To, From Integer](out []To, values []From) {
 	out = out[:len(values)]
-	for i, value := range values {
-		out[i] = To(value)
+	for i := uint(convertPrefix(out, values)); i < uint(len(values)); i++ {
+		out[i] = To(values[i])
 	}
 }
 

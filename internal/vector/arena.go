@@ -2,6 +2,7 @@ package vector
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tenondb/tenon/internal/invariants"
@@ -16,6 +17,7 @@ type Arena struct {
 	pointers stack[*Vector]
 	batches  stack[Batch]
 
+	// frame names the innermost open frame. No two arenas use the same name.
 	frame, lastFrame uint64
 }
 
@@ -25,7 +27,10 @@ type Mark struct {
 	frame                             uint64
 }
 
-var arenas = sync.Pool{New: func() any { return new(Arena) }}
+var (
+	arenas     = sync.Pool{New: func() any { return &Arena{lastFrame: arenasMade.Add(1) << 36} }}
+	arenasMade atomic.Uint64
+)
 
 // NewArena returns an empty arena.
 func NewArena() *Arena {

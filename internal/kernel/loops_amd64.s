@@ -1,0 +1,269 @@
+#include "textflag.h"
+
+// Each loop takes a count that is a positive multiple of 32. loops_amd64.go says what each does.
+
+#define BROADCAST(OP, ARGUMENT, XR, YR) \
+	MOVQ  ARGUMENT, AX; \
+	VMOVQ AX, XR; \
+	OP    XR, YR
+
+// AVX2 compares 64-bit lanes only as signed, so both sides of an unsigned comparison get their top bit flipped.
+#define TOP_BITS(R) \
+	VPCMPEQQ R, R, R; \
+	VPSLLQ   $63, R, R
+
+// RANGE_ARGUMENTS leaves low in Y14 and span in Y15.
+#define RANGE_ARGUMENTS(SPLAT) \
+	MOVQ out+0(FP), DI; \
+	MOVQ values+8(FP), SI; \
+	MOVQ n+16(FP), CX; \
+	LEAQ ·bitsAsBools(SB), R8; \
+	BROADCAST(SPLAT, low+24(FP), X14, Y14); \
+	BROADCAST(SPLAT, span+32(FP), X15, Y15)
+
+#define DIGIT_ARGUMENTS \
+	MOVQ words+0(FP), DI; \
+	MOVQ values+8(FP), SI; \
+	MOVQ n+16(FP), CX; \
+	BROADCAST(VPBROADCASTQ, low+24(FP), X14, Y14); \
+	BROADCAST(VPBROADCASTQ, count+32(FP), X15, Y15); \
+	TOP_BITS(Y13); \
+	VPXOR Y13, Y15, Y15; \
+	XORQ  DX, DX
+
+// WIDEN extends 4 groups of IN bytes to 32 bytes each, STEP elements in all.
+#define WIDEN(OP, IN, STEP) \
+	MOVQ out+0(FP), DI; \
+	MOVQ values+8(FP), SI; \
+	MOVQ n+16(FP), CX; \
+loop: \
+	OP      (SI), Y0; \
+	OP      IN(SI), Y1; \
+	OP      (2*IN)(SI), Y2; \
+	OP      (3*IN)(SI), Y3; \
+	VMOVDQU Y0, (DI); \
+	VMOVDQU Y1, 32(DI); \
+	VMOVDQU Y2, 64(DI); \
+	VMOVDQU Y3, 96(DI); \
+	ADDQ    $(4*IN), SI; \
+	ADDQ    $128, DI; \
+	SUBQ    $STEP, CX; \
+	JNZ     loop; \
+	VZEROUPPER; \
+	RET
+
+TEXT ·widenInt8(SB), NOSPLIT, $0-24
+	WIDEN(VPMOVSXBQ, 4, 16)
+
+TEXT ·widenInt16(SB), NOSPLIT, $0-24
+	WIDEN(VPMOVSXWQ, 8, 16)
+
+TEXT ·widenInt32(SB), NOSPLIT, $0-24
+	WIDEN(VPMOVSXDQ, 16, 16)
+
+TEXT ·widenUint8(SB), NOSPLIT, $0-24
+	WIDEN(VPMOVZXBD, 8, 32)
+
+TEXT ·widenUint16(SB), NOSPLIT, $0-24
+	WIDEN(VPMOVZXWD, 16, 32)
+
+// WITHIN sets each lane of R to all ones if its value, less low, is at most span.
+#define WITHIN(SUB, MIN, EQ, SOURCE, R) \
+	VMOVDQU SOURCE, R; \
+	SUB     Y14, R, R; \
+	MIN     Y15, R, Y13; \
+	EQ      Y13, R, R
+
+// NEXT_RANGE ends a round that read IN bytes and wrote OUT booleans.
+#define NEXT_RANGE(IN, OUT) \
+	ADDQ $IN, SI; \
+	ADDQ $OUT, DI; \
+	SUBQ $OUT, CX; \
+	JNZ  loop; \
+	VZEROUPPER; \
+	RET
+
+TEXT ·inRange8(SB), NOSPLIT, $0-40
+	RANGE_ARGUMENTS(VPBROADCASTB)
+
+loop:
+	WITHIN(VPSUBB, VPMINUB, VPCMPEQB, (SI), Y0)
+	VPABSB  Y0, Y0
+	VMOVDQU Y0, (DI)
+	NEXT_RANGE(32, 32)
+
+TEXT ·inRange16(SB), NOSPLIT, $0-40
+	RANGE_ARGUMENTS(VPBROADCASTW)
+
+loop:
+	WITHIN(VPSUBW, VPMINUW, VPCMPEQW, (SI), Y0)
+	WITHIN(VPSUBW, VPMINUW, VPCMPEQW, 32(SI), Y1)
+	VPACKSSWB Y1, Y0, Y0
+	VPERMQ    $0xD8, Y0, Y0
+	VPABSB    Y0, Y0
+	VMOVDQU   Y0, (DI)
+	NEXT_RANGE(64, 32)
+
+TEXT ·inRange32(SB), NOSPLIT, $0-40
+	RANGE_ARGUMENTS(VPBROADCASTD)
+
+loop:
+	WITHIN(VPSUBD, VPMINUD, VPCMPEQD, (SI), Y0)
+	VMOVMSKPS Y0, AX
+	MOVQ      (R8)(AX*8), AX
+	MOVQ      AX, (DI)
+	NEXT_RANGE(32, 8)
+
+TEXT ·inRange64(SB), NOSPLIT, $0-40
+	RANGE_ARGUMENTS(VPBROADCASTQ)
+	TOP_BITS(Y13)
+	VPXOR Y13, Y14, Y14
+	VPXOR Y13, Y15, Y15
+
+loop:
+	VMOVDQU   (SI), Y0
+	VMOVDQU   32(SI), Y1
+	VPSUBQ    Y14, Y0, Y0
+	VPSUBQ    Y14, Y1, Y1
+	VPCMPGTQ  Y15, Y0, Y0
+	VPCMPGTQ  Y15, Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMQ    $0xD8, Y0, Y0
+	VMOVMSKPS Y0, AX
+	XORL      $0xFF, AX
+	MOVQ      (R8)(AX*8), AX
+	MOVQ      AX, (DI)
+	NEXT_RANGE(64, 8)
+
+// INDEX_SETUP makes Y15 the index of the group in hand, Y14 eight, and DX the count so far.
+#define INDEX_SETUP \
+	LEAQ  ·setBitIndexes(SB), R8; \
+	XORQ  DX, DX; \
+	VPXOR Y15, Y15, Y15; \
+	BROADCAST(VPBROADCASTD, $8, X14, Y14)
+
+// APPEND_INDEXES appends the indexes of the bits in AX's low byte, and leaves those within the group in Y1.
+#define APPEND_INDEXES \
+	MOVBLZX   AX, BX; \
+	VPMOVZXBD (R8)(BX*8), Y1; \
+	VPADDD    Y15, Y1, Y2; \
+	VMOVDQU   Y2, (DI)(DX*4); \
+	VPADDD    Y14, Y15, Y15; \
+	POPCNTL   BX, BX
+
+#define APPEND_BYTE \
+	APPEND_INDEXES; \
+	ADDQ BX, DX; \
+	SHRL $8, AX
+
+TEXT ·positionsAVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), DI
+	MOVQ mask+8(FP), SI
+	MOVQ n+16(FP), CX
+	BROADCAST(VPBROADCASTB, want+24(FP), X13, Y13)
+	INDEX_SETUP
+
+loop:
+	VPCMPEQB  (SI), Y13, Y0
+	VPMOVMSKB Y0, AX
+	APPEND_BYTE
+	APPEND_BYTE
+	APPEND_BYTE
+	APPEND_BYTE
+	ADDQ      $32, SI
+	SUBQ      $32, CX
+	JNZ       loop
+	MOVQ      DX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·nonZeroAVX2(SB), NOSPLIT, $0-40
+	MOVQ  indexes+0(FP), DI
+	MOVQ  kept+8(FP), R9
+	MOVQ  values+16(FP), SI
+	MOVQ  n+24(FP), CX
+	VPXOR Y13, Y13, Y13
+	INDEX_SETUP
+
+loop:
+	VMOVDQU   (SI), Y0
+	VPCMPEQD  Y0, Y13, Y3
+	VMOVMSKPS Y3, AX
+	NOTL      AX
+	APPEND_INDEXES
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (R9)(DX*4)
+	ADDQ      BX, DX
+	ADDQ      $32, SI
+	SUBQ      $8, CX
+	JNZ       loop
+	MOVQ      DX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// DIGIT leaves four digits in Y0, and in Y1 which of them are below count.
+#define DIGIT \
+	VMOVDQU  (SI)(DX*8), Y0; \
+	VPSUBQ   Y14, Y0, Y0; \
+	VPXOR    Y13, Y0, Y1; \
+	VPCMPGTQ Y1, Y15, Y1
+
+#define STORE_WORDS \
+	VPAND   Y1, Y0, Y0; \
+	VMOVDQU Y0, (DI)(DX*8); \
+	ADDQ    $4, DX; \
+	CMPQ    DX, CX; \
+	JB      loop; \
+	VZEROUPPER; \
+	RET
+
+TEXT ·firstDigitAVX2(SB), NOSPLIT, $0-40
+	DIGIT_ARGUMENTS
+
+loop:
+	DIGIT
+	VPSUBQ Y1, Y0, Y0
+	STORE_WORDS
+
+TEXT ·nextDigitAVX2(SB), NOSPLIT, $0-48
+	DIGIT_ARGUMENTS
+	BROADCAST(VPBROADCASTQ, stride+40(FP), X12, Y12)
+	VPXOR Y11, Y11, Y11
+
+loop:
+	DIGIT
+	VMOVDQU  (DI)(DX*8), Y2
+	VPMULUDQ Y12, Y0, Y0
+	VPADDQ   Y2, Y0, Y0
+	VPCMPEQQ Y11, Y2, Y2
+	VPANDN   Y1, Y2, Y1
+	STORE_WORDS
+
+#define EXTREMES(OFFSET, LEAST, GREATEST) \
+	VMOVDQU   OFFSET(SI), Y8; \
+	VPCMPGTQ  Y8, LEAST, Y9; \
+	VPCMPGTQ  GREATEST, Y8, Y10; \
+	VBLENDVPD Y9, Y8, LEAST, LEAST; \
+	VBLENDVPD Y10, Y8, GREATEST, GREATEST
+
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-24
+	MOVQ    out+0(FP), DI
+	MOVQ    values+8(FP), SI
+	MOVQ    n+16(FP), CX
+	VMOVDQU (SI), Y0
+	VMOVDQA Y0, Y1
+	VMOVDQA Y0, Y2
+	VMOVDQA Y0, Y3
+
+loop:
+	EXTREMES(0, Y0, Y1)
+	EXTREMES(32, Y2, Y3)
+	ADDQ    $64, SI
+	SUBQ    $8, CX
+	JNZ     loop
+	VMOVDQU Y0, (DI)
+	VMOVDQU Y1, 32(DI)
+	VMOVDQU Y2, 64(DI)
+	VMOVDQU Y3, 96(DI)
+	VZEROUPPER
+	RET

@@ -1,0 +1,13 @@
+//go:build !amd64
+
+package kernel
+
+// With no assembly, the Go loops do all the work.
+
+func convertPrefix[To, From Integer]([]To, []From) int             { return 0 }
+func inRangePrefix[T Integer]([]bool, []T, uint64, uint64) int     { return 0 }
+func positionsPrefix([]uint32, []bool, bool) (done, found int)     { return 0, 0 }
+func nonZeroPrefix(_, _, _ []uint32) (done, found int)             { return 0, 0 }
+func firstDigitPrefix([]uint64, []int64, int64, uint64) int        { return 0 }
+func nextDigitPrefix([]uint64, []int64, int64, uint64, uint64) int { return 0 }
+func extremesPrefix(*[16]int64, []int64) int                       { return 0 }
