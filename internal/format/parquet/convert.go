@@ -45,18 +45,10 @@ func checking(id types.ID, convert converter, allowed vector.Bounds) converter {
 			return nil, err
 		}
 		if v.Bounds, _ = a.Measure(v); allowed.Union(v.Bounds) != allowed {
-			return nil, outOfRange(id)
+			return nil, id.OutOfRange()
 		}
 		return v, nil
 	}
-}
-
-func outOfRange(id types.ID) error {
-	code := sqlerr.NumericValueOutOfRange
-	if id == types.Date || id == types.Timestamp {
-		code = sqlerr.DatetimeFieldOverflow
-	}
-	return sqlerr.New(code, "%v out of range", id)
 }
 
 func convertDoubles(a *vector.Arena, in values) (*vector.Vector, error) {

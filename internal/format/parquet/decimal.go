@@ -59,7 +59,7 @@ func wideDecimals(t types.Type, width int) converter {
 			}
 			coefficient, fits := bigEndian128(stored)
 			if !fits || coefficient.Compare(limit) >= 0 || coefficient.Compare(negativeLimit) <= 0 {
-				return nil, outOfRange(types.Numeric)
+				return nil, types.Numeric.OutOfRange()
 			}
 			out[i] = types.Decimal{Coefficient: coefficient, Scale: t.Scale}
 		}

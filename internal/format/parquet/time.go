@@ -1,63 +1,93 @@
 package parquet
 
 import (
+	"math"
+
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-const (
-	// julianEpoch is the Julian day of 1970-01-01.
-	julianEpoch = 2_440_588
-)
+// calendar says how stored integers count days or time.
+type calendar struct {
+	id     types.ID
+	stored converter
+	// scale is the number of the type's units in a stored one. Zero stands for nanoseconds, which are finer.
+	scale int64
+	// infinity is the greatest stored value. DuckDB writes it for infinity, and its negation for -infinity.
+	infinity int64
+}
 
 var (
-	dateRange      = vector.Bounds{Min: -julianEpoch, Max: 2_145_042_905}
-	timestampRange = vector.Bounds{Min: -julianEpoch * types.MicrosPerDay, Max: 106_751_991*types.MicrosPerDay - 1}
-
-	convertDates        = checking(types.Date, widening[int32](vector.Unbounded), dateRange)
-	convertMicroseconds = checking(types.Timestamp, convertInt64s, timestampRange)
-	convertInt96s       = checking(types.Timestamp, julianTimestamps, timestampRange)
-	checkMilliseconds   = checking(types.Timestamp, convertInt64s, vector.Bounds{Min: timestampRange.Min / 1000, Max: timestampRange.Max / 1000})
+	convertDates        = calendar{types.Date, widening[int32](vector.Unbounded), 1, math.MaxInt32}.convert
+	convertMilliseconds = calendar{types.Timestamp, convertInt64s, 1000, math.MaxInt64}.convert
+	convertMicroseconds = calendar{types.Timestamp, convertInt64s, 1, math.MaxInt64}.convert
+	convertNanoseconds  = calendar{types.Timestamp, convertInt64s, 0, math.MaxInt64}.convert
 )
 
-func convertMilliseconds(a *vector.Arena, in values) (*vector.Vector, error) {
-	millis, err := checkMilliseconds(a, in)
+const nanosPerMicro = 1000
+
+func (c calendar) convert(a *vector.Arena, in values) (*vector.Vector, error) {
+	stored, err := c.stored(a, in)
 	if err != nil {
 		return nil, err
 	}
+	// Order is kept, so if the extremes are in range, every value is.
+	least, greatest := kernel.MinMax(stored.Ints())
+	var bounds vector.Bounds
+	if bounds.Min, err = c.moment(least); err != nil {
+		return nil, err
+	}
+	if bounds.Max, err = c.moment(greatest); err != nil {
+		return nil, err
+	}
+	finite := least > -c.infinity && greatest < c.infinity
+	if finite && c.scale == 1 {
+		stored.Bounds = bounds
+		return stored, nil
+	}
 	v := a.New(vector.Int, in.count)
-	v.Bounds = vector.Bounds{Min: millis.Bounds.Min * 1000, Max: millis.Bounds.Max * 1000}
+	v.Bounds = bounds
 	out := v.Ints()
-	for i, value := range millis.Ints() {
-		out[i] = value * 1000
+	for i, n := range stored.Ints() {
+		switch {
+		case !finite:
+			if out[i], err = c.moment(n); err != nil {
+				return nil, err
+			}
+		case c.scale > 0:
+			out[i] = n * c.scale
+		default:
+			out[i], _ = types.FloorDivide(n, nanosPerMicro)
+		}
 	}
 	return v, nil
 }
 
-// convertNanoseconds drops the last three digits of the time of day. The result is always in range.
-func convertNanoseconds(a *vector.Arena, in values) (*vector.Vector, error) {
-	v := a.New(vector.Int, in.count)
-	out := v.Ints()
-	for i, nanos := range kernel.Cast[int64](in.data) {
-		out[i] = floorMicros(nanos)
+// moment converts one value. A part of a microsecond is dropped.
+func (c calendar) moment(n int64) (int64, error) {
+	switch {
+	case n >= c.infinity:
+		return c.infinity, nil
+	case n <= -c.infinity:
+		return -c.infinity - 1, nil
+	case c.scale == 0:
+		micros, _ := types.FloorDivide(n, nanosPerMicro)
+		return micros, nil
 	}
-	return v, nil
+	return c.id.Narrow(types.Product(n, c.scale))
 }
 
-func floorMicros(nanos int64) int64 { return nanos/1000 + nanos%1000>>63 }
-
-// julianTimestamps reads INT96: eight bytes of nanoseconds within the day, then four of the Julian day.
-func julianTimestamps(a *vector.Arena, in values) (*vector.Vector, error) {
+// convertInt96s reads eight bytes of nanoseconds within the day, then four of the Julian day.
+func convertInt96s(a *vector.Arena, in values) (_ *vector.Vector, err error) {
+	const julianEpoch = 2_440_588 // 1970-01-01
 	v := a.New(vector.Int, in.count)
 	out := v.Ints()
 	for i, words := range kernel.Cast[[3]uint32](in.data) {
-		days, nanos := int64(int32(words[2]))-julianEpoch, int64(words[1])<<32|int64(words[0])
-		micros, fits := types.Product(days, types.MicrosPerDay).Add(types.NewInt128(floorMicros(nanos))).Int64()
-		if !fits {
-			return nil, outOfRange(types.Timestamp)
+		micros, _ := types.FloorDivide(int64(words[1])<<32|int64(words[0]), nanosPerMicro)
+		if out[i], err = types.TimestampAt(int64(int32(words[2]))-julianEpoch, micros); err != nil {
+			return nil, err
 		}
-		out[i] = micros
 	}
 	return v, nil
 }
