@@ -158,11 +158,16 @@ func TestOneFile(t *testing.T) {
 		{"a\nx;y\nz\n\n", "", "a text / x;y / z / ∅"},
 		{"Report\na;b\n1;2\n", "", `22P04 file "t.csv", line 2: expected 1 fields, as in the first row, but found 2`},
 		{"Report,,\n,,\na,b,c\n1,2,3\n", "", `22P04 file "t.csv", line 1: the first row seems to be a title`},
+		{"Report,,\n1,2,3\n", "", `22P04 file "t.csv", line 1: the first row seems to be a title`},
+		{"Who,,What,\na,b,c,d\n1,2,3,4\n", "", `22P04 file "t.csv", line 1: the first row seems to be a title`},
+		{",n\nx,1\n", "", "column1 text, n bigint / x|1"},
+		{"1,,\n2,3,4\n", "", "column1 bigint, column2 bigint, column3 bigint / 1|∅|∅ / 2|3|4"},
 		{" \n\n", "", `22P04 file "t.csv" is empty`},
 		{"", "", `22P04 file "t.csv" is empty`},
 		{"\"a,b\n1,2\n", "", `22P04 file "t.csv", line 1: unterminated CSV quoted field`},
 
 		// Types and NULLs.
+		{"a;b\n2.965;2.965\n12;0.125\n", "", "a text, b numeric / 2.965|2.965 / 12|0.125"},
 		{"a,b,c\ntrue,-9223372036854775808,1.50\nFALSE,NA,-2.25\n", "", "a boolean, b bigint, c numeric / t|-9223372036854775808|1.50 / f|∅|-2.25"},
 		{"a,b,c\n1,1,1\n00123,12345678901234567890,+49\n", "", "a text, b numeric, c text / 1|1|1 / 00123|12345678901234567890|+49"},
 		{"a,b,c\n1,1.5,2\n.25,1e300,NaN\n1e3,\\N,\"\"\n", "", "a numeric, b double, c double / 1|1.5|2 / 0.25|1e+300|NaN / 1000|∅|∅"},

@@ -175,7 +175,7 @@ func effectOf(lines []byte, layout plan.CSVLayout) effect {
 
 // lastIndex is bytes.LastIndexByte at the speed of bytes.IndexByte, which alone is vectorized.
 func lastIndex(text []byte, b byte) int {
-	const stride = 2 << 10
+	const stride = 256
 	for end := len(text); end > 0; end -= stride {
 		if bytes.IndexByte(text[max(end-stride, 0):end], b) >= 0 {
 			return bytes.LastIndexByte(text[:end], b)

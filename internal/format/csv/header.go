@@ -110,19 +110,20 @@ func isCode(field string) bool {
 	return len(field) <= 4 && strings.Trim(field, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == ""
 }
 
-// startsWithTitle recognizes rows that a spreadsheet padded to the table's width, above what could be its header.
+// startsWithTitle recognizes a title or a row of group names, which a spreadsheet padded to the table's width.
 func startsWithTitle(rows [][]string, o Options) bool {
-	filled := func(row []string) int {
-		return len(slices.DeleteFunc(slices.Clone(row), func(f string) bool { return strings.TrimSpace(f) == "" }))
-	}
-	// One name after an empty one is how a labelled series is written.
-	if len(rows[0]) == 1 || filled(rows[0]) > 1 || len(rows[0]) == 2 && filled(rows[0][1:]) == 1 {
-		return false
-	}
-	for i, row := range rows {
-		if 2*filled(row) > len(row) {
-			return startsWithHeader(rows[i:], o)
+	count := func(row []string, wanted look) (n int) {
+		for _, field := range row {
+			n += kernel.Bit(o.lookOf(field) == wanted)
 		}
+		return n
 	}
-	return false
+	first := rows[0]
+	switch words := count(first, word); {
+	case len(first) == 1 || count(first, number) > 0:
+		return false
+	case words == 0 || words == 1 && (len(first) > 2 || o.lookOf(first[0]) == word):
+		return slices.ContainsFunc(rows, func(row []string) bool { return 2*count(row, blank) < len(row) })
+	}
+	return count(first, blank) >= 2 && len(rows) > 2 && count(rows[1], word) == len(first) && count(rows[2], number) > 0
 }

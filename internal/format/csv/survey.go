@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -40,13 +39,6 @@ type Survey struct {
 	rows     []int64
 	revisits int
 	result   *plan.FileSet
-}
-
-type guess struct {
-	id     types.ID
-	origin plan.TypeOrigin
-	// sawNA says that a cell was missing but not NULL, which a boolean does not allow.
-	sawNA bool
 }
 
 // visit is a stretch of a file that starts at a row.
@@ -134,7 +126,7 @@ func (s *Survey) Run(ctx context.Context) (*plan.FileSet, error) {
 	for i, g := range s.guesses {
 		result.CSV.Origins = append(result.CSV.Origins, g.origin)
 		if !g.origin.Declared {
-			result.Fields[i].Type = cmp.Or(g.id, types.Text).Type()
+			result.Fields[i].Type = g.result().Type()
 		}
 	}
 	for i, file := range result.Files {
@@ -171,7 +163,9 @@ func (s *Survey) visit(ctx context.Context, scanner *scanner, a *vector.Arena, v
 		for column, field := range file.Fields {
 			if g := &s.guesses[field]; g.isOpen() {
 				mark := a.Mark()
-				g.admit(&cells{a, scanner, &s.set.CSV, scanner.column(a, column)})
+				c := &cells{a, scanner, &s.set.CSV, scanner.column(a, column)}
+				g.admit(c)
+				g.notePoints(c)
 				a.Release(mark)
 			}
 		}
@@ -187,48 +181,4 @@ func (s *Survey) visit(ctx context.Context, scanner *scanner, a *vector.Arena, v
 		}
 	}
 	return nil
-}
-
-// isOpen reports whether more values could change the type.
-func (g *guess) isOpen() bool { return !g.origin.Declared && g.id != types.Text }
-
-// wider returns the types short of text that hold all that id holds, narrowest first.
-func wider(id types.ID) []types.ID {
-	switch id {
-	case types.Unknown:
-		// Dates come before numbers for the sake of a dateformat such as %Y%m%d.
-		return []types.ID{types.Bool, types.Date, types.Timestamp, types.BigInt, types.Numeric, types.Double}
-	case types.BigInt:
-		return []types.ID{types.Numeric, types.Double}
-	case types.Numeric:
-		return []types.ID{types.Double}
-	case types.Date:
-		return []types.ID{types.Timestamp}
-	}
-	return nil
-}
-
-// admit widens the guess until it holds the cells.
-func (g *guess) admit(c *cells) {
-	var cause int
-	if g.id != types.Unknown {
-		_, cause = c.convert(g.id)
-	} else if cause = c.firstPresent(); cause == allFit {
-		_, misfit := c.convert(types.Bool)
-		g.sawNA = g.sawNA || misfit != allFit
-	}
-	if cause == allFit {
-		return
-	}
-	candidates := wider(g.id)
-	g.id = types.Text
-	for _, id := range candidates {
-		_, misfit := c.convert(id)
-		if misfit == allFit && (id != types.Bool || !g.sawNA) {
-			g.id = id
-			break
-		}
-		cause = max(cause, misfit)
-	}
-	g.origin = plan.TypeOrigin{Value: fmt.Sprintf("%.100s", c.text(cause)), File: c.scanner.file.Name, Offset: c.scanner.rowOffset(cause)}
 }
