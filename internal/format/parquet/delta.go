@@ -22,13 +22,11 @@ type deltaReader struct {
 	miniblocks, miniblockSize int
 	left                      int // differences still in data
 
-	last      int64  // the value most recently decoded
-	least     int64  // of the current block
-	bitWidths []byte // of its remaining miniblocks
-	bitWidth  int    // of the current miniblock
-	packed    int    // differences left in it
-	group     [groupSize]int64
-	grouped   int // values at the end of group that are yet to be read
+	last      int64            // the value most recently decoded
+	least     int64            // of the current block
+	bitWidths []byte           // of its remaining miniblocks
+	bitWidth  int              // of the current miniblock
+	run       packedRun[int64] // the rest of it
 }
 
 func newDeltaReader(data []byte, width int) (*deltaReader, error) {
@@ -47,7 +45,7 @@ func newDeltaReader(data []byte, width int) (*deltaReader, error) {
 	}
 	r := &deltaReader{data: data[size:], width: width, miniblocks: miniblocks, miniblockSize: blockSize / miniblocks}
 	if count > 0 {
-		r.left, r.last, r.group[groupSize-1], r.grouped = count-1, first, first, 1
+		r.left, r.last, r.run.group[groupSize-1], r.run.grouped = count-1, first, first, 1
 	}
 	return r, nil
 }
@@ -65,23 +63,12 @@ func (r *deltaReader) read(a *vector.Arena, n int) (values, error) {
 
 func (r *deltaReader) decode(out []int64) error {
 	for len(out) > 0 {
-		n := 0
-		switch {
-		case r.grouped > 0:
-			n = copy(out, r.group[groupSize-r.grouped:])
-			r.grouped -= n
-		case min(r.packed, len(out)) >= groupSize:
-			n = min(r.packed, len(out)) &^ (groupSize - 1)
-			r.accumulate(out[:n])
-		case r.packed > 0:
-			r.grouped = min(r.packed, groupSize)
-			r.accumulate(r.group[groupSize-r.grouped:])
-		default:
+		if r.run.isEmpty() {
 			if err := r.startMiniblock(); err != nil {
 				return err
 			}
 		}
-		out = out[n:]
+		out = out[r.run.take(out, r.accumulate):]
 	}
 	return nil
 }
@@ -92,7 +79,7 @@ func (r *deltaReader) accumulate(out []int64) {
 	} else {
 		bitpack.Unpack(out, r.data, uint(r.bitWidth))
 	}
-	r.data, r.packed = r.data[len(out)*r.bitWidth/8:], r.packed-len(out)
+	r.data = r.data[len(out)*r.bitWidth/8:]
 	last, least := r.last, r.least
 	for i, extra := range out {
 		last += least + extra
@@ -113,9 +100,9 @@ func (r *deltaReader) startMiniblock() error {
 		r.least, r.bitWidths, r.data = least, r.data[size:][:r.miniblocks], r.data[size+r.miniblocks:]
 	}
 	r.bitWidth, r.bitWidths = int(r.bitWidths[0]), r.bitWidths[1:]
-	r.packed = min(r.miniblockSize, r.left)
-	r.left -= r.packed
-	if r.bitWidth > 64 || r.packed*r.bitWidth > 8*len(r.data) {
+	r.run.packed = min(r.miniblockSize, r.left)
+	r.left -= r.run.packed
+	if r.bitWidth > 64 || r.run.packed*r.bitWidth > 8*len(r.data) {
 		return errBadDelta
 	}
 	return nil

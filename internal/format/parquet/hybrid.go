@@ -12,6 +12,32 @@ import (
 // groupSize is the number of packed values that end on a byte boundary, whatever their width.
 const groupSize = 8
 
+// packedRun hands out any number of bit-packed values, though they can be unpacked only from the start of a group.
+type packedRun[T uint32 | int64] struct {
+	packed  int // values not yet unpacked
+	group   [groupSize]T
+	grouped int // values at the end of group that are yet to be taken
+}
+
+func (p *packedRun[T]) isEmpty() bool { return p.packed+p.grouped == 0 }
+
+// take fills the start of out, and returns how much of it. unpack decodes the next values of the run.
+func (p *packedRun[T]) take(out []T, unpack func([]T)) int {
+	if p.grouped == 0 {
+		if n := min(p.packed, len(out)) &^ (groupSize - 1); n > 0 {
+			p.packed -= n
+			unpack(out[:n])
+			return n
+		}
+		p.grouped = min(p.packed, groupSize)
+		p.packed -= p.grouped
+		unpack(p.group[groupSize-p.grouped:])
+	}
+	n := copy(out, p.group[groupSize-p.grouped:])
+	p.grouped -= n
+	return n
+}
+
 // hybridReader decodes the encoding of levels, dictionary codes and booleans: a series of runs,
 // each either one value repeated or groups of bit-packed values.
 type hybridReader struct {
@@ -20,52 +46,41 @@ type hybridReader struct {
 
 	repeats int // values left in a repeated run
 	value   uint32
-	packed  int // values of a packed run that are still in data
-	group   [groupSize]uint32
-	grouped int // values at the end of group that are yet to be read
+	run     packedRun[uint32]
 }
 
 // packedBits reads bits that have no run header.
 func packedBits(data []byte) hybridReader {
-	return hybridReader{data: data, width: 1, packed: 8 * len(data)}
+	return hybridReader{data: data, width: 1, run: packedRun[uint32]{packed: 8 * len(data)}}
 }
 
 // read fills out with values of at most width bits.
 func (r *hybridReader) read(out []uint32) error {
 	for len(out) > 0 {
-		n := 0
 		switch {
-		case r.grouped > 0:
-			n = copy(out, r.group[groupSize-r.grouped:])
-			r.grouped -= n
+		case !r.run.isEmpty():
+			out = out[r.run.take(out, r.unpack):]
 		case r.repeats > 0:
-			n = min(r.repeats, len(out))
+			n := min(r.repeats, len(out))
 			kernel.Fill(out[:n], r.value)
-			r.repeats -= n
-		case min(r.packed, len(out)) >= groupSize:
-			n = min(r.packed, len(out)) &^ (groupSize - 1)
-			r.unpack(out[:n])
-		case r.packed > 0:
-			r.grouped = min(r.packed, groupSize)
-			r.unpack(r.group[groupSize-r.grouped:])
+			out, r.repeats = out[n:], r.repeats-n
 		default:
 			if err := r.startRun(); err != nil {
 				return err
 			}
 		}
-		out = out[n:]
 	}
 	return nil
 }
 
 func (r *hybridReader) unpack(out []uint32) {
 	bitpack.Unpack(out, r.data, uint(r.width))
-	r.data, r.packed = r.data[(len(out)*r.width+7)/8:], r.packed-len(out)
+	r.data = r.data[(len(out)*r.width+7)/8:]
 }
 
 // skipRepeats skips the next n values if one run says that they all equal value.
 func (r *hybridReader) skipRepeats(value uint32, n int) (bool, error) {
-	if r.grouped+r.repeats+r.packed == 0 {
+	if r.repeats == 0 && r.run.isEmpty() {
 		if err := r.startRun(); err != nil {
 			return false, err
 		}
@@ -89,8 +104,8 @@ func (r *hybridReader) startRun() error {
 		r.repeats, r.value = count*groupSize, 0
 	case isPacked:
 		// Some writers leave out the unused end of the last run.
-		if r.packed = count * groupSize; count*r.width > len(r.data) {
-			r.packed = 8 * len(r.data) / r.width
+		if r.run.packed = count * groupSize; count*r.width > len(r.data) {
+			r.run.packed = 8 * len(r.data) / r.width
 		}
 	default:
 		size = (r.width + 7) / 8
