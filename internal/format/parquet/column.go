@@ -10,6 +10,9 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
+// plainDictionary is what older files call the encoding of both a dictionary and its codes.
+const plainDictionary format.Encoding = 2
+
 // columnReader turns the pages of one column chunk after another into vectors, reusing its buffers.
 type columnReader struct {
 	pages      pageReader
@@ -67,7 +70,7 @@ func (c *columnReader) advance(a *vector.Arena) (err error) {
 
 func (c *columnReader) loadDictionary(a *vector.Arena, p *page) error {
 	header := p.header.Dictionary
-	if header.Encoding == format.PlainDictionary {
+	if header.Encoding == plainDictionary {
 		header.Encoding = format.Plain
 	}
 	if header.Encoding != format.Plain {
@@ -124,7 +127,7 @@ func (c *columnReader) read(a *vector.Arena, n int) (_ *vector.Vector, err error
 		return nil, err
 	case rows.values == 0:
 		return a.AllNull(c.kind, n), nil
-	case c.encoding == format.RLEDictionary || c.encoding == format.PlainDictionary:
+	case c.encoding == format.RLEDictionary || c.encoding == plainDictionary:
 		return c.readCoded(a, rows)
 	}
 	return c.readPlain(a, rows)
