@@ -34,14 +34,20 @@ type lister struct {
 
 func list(root plan.Node) []*operation {
 	l := &lister{computed: analyze.Definitions{}}
-	site := plan.Site(0)
-	plan.Walk(root, func(n plan.Node) {
-		if _, ok := n.(*plan.Stream); ok {
-			site = plan.Coordinator
-		}
-	})
+	site := plan.AllNodes
+	if readsGather(root) {
+		site = plan.Coordinator
+	}
 	l.visit(root, 0, site)
 	return l.operations
+}
+
+// readsGather reports whether n is in the fragment that receives a Gather.
+func readsGather(n plan.Node) bool {
+	if stream, ok := n.(*plan.Stream); ok {
+		return stream.Kind == plan.Gather
+	}
+	return slices.ContainsFunc(n.Inputs(), readsGather)
 }
 
 func (l *lister) add(n plan.Node, depth int, site plan.Site) *operation {

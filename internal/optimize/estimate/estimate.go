@@ -31,7 +31,7 @@ type Estimator struct {
 	rows     map[plan.Node]float64
 	produced map[plan.Node]plan.ColumnSet
 	distinct map[columnAt]float64
-	origins  map[plan.ColumnID]origin
+	origins  map[columnAt]origin
 	widths   map[plan.ColumnID]float64
 }
 
@@ -47,7 +47,7 @@ func New(tables func(plan.TableID) *storage.Table) *Estimator {
 		rows:     map[plan.Node]float64{},
 		produced: map[plan.Node]plan.ColumnSet{},
 		distinct: map[columnAt]float64{},
-		origins:  map[plan.ColumnID]origin{},
+		origins:  map[columnAt]origin{},
 		widths:   map[plan.ColumnID]float64{},
 	}
 }
@@ -165,7 +165,7 @@ type origin struct {
 
 // originOf follows a column that n outputs or reads down to the node that makes it, through any renaming.
 func (e *Estimator) originOf(n plan.Node, column plan.Column) origin {
-	return remember(e.origins, column.ID, func() origin {
+	return remember(e.origins, columnAt{n, column.ID}, func() origin {
 		if input := e.inputWith(n, column); input != nil {
 			return e.originOf(input, column)
 		}

@@ -19,16 +19,12 @@ func FindKeys(root plan.Node) plan.Node {
 		}
 		join, left, right := *old, analyze.Produces(old.Left), analyze.Produces(old.Right)
 		join.Keys, join.On = slices.Clone(old.Keys), nil
-		guarded := func(e plan.Expr, side plan.ColumnSet) plan.Expr {
-			if !analyze.MayFail(e) {
-				return e
-			}
-			guards, _ := divide(join.On, readsOnly(side))
-			return analyze.When(guards, e)
+		guarded := func(e plan.Expr) plan.Expr {
+			return analyze.When(slices.DeleteFunc(guardsOf(e, join.On), plan.IsVolatile), e)
 		}
 		for _, condition := range plan.Conjuncts(&plan.And{Args: old.On}) {
 			if key, ok := analyze.AsKey(condition, left, right); ok {
-				key.Left, key.Right = guarded(key.Left, left), guarded(key.Right, right)
+				key.Left, key.Right = guarded(key.Left), guarded(key.Right)
 				join.Keys = append(join.Keys, key)
 			} else {
 				join.On = append(join.On, condition)
