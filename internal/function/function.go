@@ -1,5 +1,86 @@
-// Package function holds SQL's functions, operators and casts, each signature beside its kernel.
+// Package function holds SQL's functions, operators, casts and aggregates, each signature beside its kernel.
+//
+// A kernel is usually two parts. Its definition is written for one row, with every check, and a wrapper such as
+// perRow runs it on the rows that are not NULL. Where speed matters a shortcut comes first: a loop with no checks,
+// which declines any batch whose bounds do not prove that none is needed.
+//
+// Kernels never change their arguments, but a result may be one of them or share its memory.
 package function
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// Kernel computes rows results in the arena from arguments in any form. It is safe for concurrent use.
+type Kernel func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error)
+
+// Scalar is a function or an operator, chosen for the types of its arguments.
+type Scalar struct {
+	// Args are the types to cast to. An argument whose ID already matches must keep its modifiers.
+	Args   []types.Type
+	Result types.Type
+	Kernel Kernel
+}
+
+// anyType is a parameter that takes an argument as it is.
+const anyType = ^types.ID(0)
+
+// overload is one signature of a name.
+type overload struct {
+	parameters []types.ID
+	// variadic lets the last parameter repeat.
+	variadic bool
+	// readsNulls says that a NULL argument need not give NULL.
+	readsNulls bool
+	// bind makes the Scalar for arguments that the parameters accept.
+	bind func(args []types.Type) (*Scalar, error)
+}
+
+// registry lists the overloads of each function name and operator spelling.
+type registry map[string][]overload
+
+var scalars = func() registry {
+	r := registry{}
+	r.addIntegers()
+	r.addFloats()
+	r.addNumerics()
+	r.addPowers()
+	r.addDatetimes()
+	r.addFields()
+	r.addTexts()
+	r.addLike()
+	r.addExtremes()
+	return r
+}()
+
+// add registers a kernel that serves whatever modifiers its arguments have.
+func (r registry) add(name string, result types.ID, kernel Kernel, parameters ...types.ID) {
+	r.addTyped(name, result, func([]types.Type) Kernel { return kernel }, parameters...)
+}
+
+// addTyped registers a kernel that depends on the types of its arguments.
+func (r registry) addTyped(name string, result types.ID, kernelFor func(args []types.Type) Kernel, parameters ...types.ID) {
+	r[name] = append(r[name], overload{parameters: parameters, bind: returning(result, kernelFor)})
+}
+
+func returning(result types.ID, kernelFor func(args []types.Type) Kernel) func([]types.Type) (*Scalar, error) {
+	return func(args []types.Type) (*Scalar, error) { return &Scalar{args, result.Type(), kernelFor(args)}, nil }
+}
+
+// alias gives more names to the overloads that a name has so far.
+func (r registry) alias(name string, others ...string) {
+	for _, other := range others {
+		r[other] = append(r[other], r[name]...)
+	}
+}
 
 // IsVolatile reports whether the named function can give different results for the same arguments.
 func IsVolatile(name string) bool { return name == "random" }
+
+// IsStrict reports whether the named function gives NULL whenever an argument is NULL.
+func IsStrict(name string) bool {
+	return len(scalars[name]) > 0 && !slices.ContainsFunc(scalars[name], func(o overload) bool { return o.readsNulls })
+}

@@ -1,0 +1,105 @@
+package function
+
+import "github.com/tenondb/tenon/internal/types"
+
+// CastContext is how deliberate a cast is. Each context allows the casts of those before it.
+type CastContext uint8
+
+// A cast is implicit within an expression, an assignment into a column, and explicit when written out.
+const (
+	Implicit CastContext = iota
+	Assignment
+	Explicit
+)
+
+// CanCast reports whether a cast exists and the context allows it.
+func CanCast(from, to types.ID, context CastContext) bool {
+	switch {
+	case from == to, from == types.Unknown, from.IsText() && to.IsText():
+		return true
+	case to == types.Unknown:
+		return false
+	case categoryOf(from) == categoryOf(to):
+		// Numbers, and dates and timestamps, are declared in the order in which they widen.
+		return from < to || context >= Assignment
+	case to.IsText():
+		return context >= Assignment
+	}
+	return context == Explicit && (from.IsText() || from == types.Int && to == types.Bool || from == types.Bool && to == types.Int)
+}
+
+// category is a family of types among which values convert without being asked.
+type category uint8
+
+const (
+	noCategory category = iota
+	booleanCategory
+	numberCategory
+	stringCategory
+	datetimeCategory
+	timespanCategory
+)
+
+func categoryOf(id types.ID) category {
+	switch {
+	case id == types.Bool:
+		return booleanCategory
+	case id.IsNumber():
+		return numberCategory
+	case id.IsText():
+		return stringCategory
+	case id == types.Date, id == types.Timestamp:
+		return datetimeCategory
+	case id == types.Interval:
+		return timespanCategory
+	}
+	return noCategory
+}
+
+// isPreferred reports whether id wins ties within its category. Among datetimes timestamp stands in for timestamptz.
+func isPreferred(id types.ID) bool {
+	return id == types.Bool || id == types.Double || id == types.Text || id == types.Timestamp || id == types.Interval
+}
+
+// CommonType returns the type that holds both a and b, as for CASE. Of two text types it is the first.
+// It has modifiers only if both have the same, and is Unknown only if both are.
+func CommonType(a, b types.Type) (types.Type, bool) {
+	switch {
+	case a == b:
+		return a, true
+	case a.ID == types.Unknown, b.ID == types.Unknown:
+		return max(a.ID, b.ID).Type(), true
+	case categoryOf(a.ID) != categoryOf(b.ID):
+		return types.Type{}, false
+	case a.ID.IsText():
+		return a.ID.Type(), true
+	}
+	return max(a.ID, b.ID).Type(), true
+}
+
+// ComparisonTypes returns what to cast each side of a comparison to, which is its own type where no cast is needed.
+func ComparisonTypes(left, right types.Type) (types.Type, types.Type, bool) {
+	common, ok := CommonType(left, right)
+	if !ok {
+		return left, right, false
+	}
+	return comparedAs(left, right.ID, common.ID), comparedAs(right, left.ID, common.ID), true
+}
+
+func comparedAs(t types.Type, other, common types.ID) types.Type {
+	target := common
+	switch {
+	case common == types.Unknown, t.ID == types.Unknown && other == types.Varchar:
+		target = types.Text
+	case t.ID == types.Varchar && other == types.Char:
+		target = types.Char // which drops trailing blanks; text keeps its own
+	case t.ID.IsText(), t.ID.IsInteger() && other.IsInteger():
+		target = t.ID
+	case common == types.Real && t.ID != other && t.ID != types.Unknown && other != types.Unknown:
+		target = types.Double
+	}
+	if target == t.ID {
+		return t
+	}
+	return target.Type()
+}
