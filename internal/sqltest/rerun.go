@@ -1,0 +1,30 @@
+package sqltest
+
+import "github.com/tenondb/tenon/internal/coordinator"
+
+// rerun is a way to run a script that must not change its answers.
+type rerun struct {
+	name     string
+	nodes    int
+	stress   coordinator.Stress
+	settings string
+	// quadratic says that a join or a grouping takes the product of its inputs' sizes.
+	quadratic bool
+	// pinsStreams says that this is where @streams holds.
+	pinsStreams bool
+	// noAssembly changes a global, so the rerun runs alone.
+	noAssembly bool
+}
+
+var reruns = []rerun{
+	{name: "one node", nodes: 1},
+	{name: "three nodes", nodes: 3, stress: coordinator.Stress{Serialize: true}, pinsStreams: true},
+	{name: "tiny batches", nodes: 3, stress: coordinator.Stress{BatchRows: 3}},
+	{name: "constant hash", nodes: 3, stress: coordinator.Stress{ConstantHash: true}, quadratic: true},
+	{name: "partitioned", nodes: 3, settings: "set join_distribution_type = partitioned"},
+	{name: "broadcast", nodes: 3, settings: "set join_distribution_type = broadcast"},
+	{name: "no hash join", nodes: 3, settings: "set enable_hashjoin = off", quadratic: true},
+	{name: "no shortcuts", nodes: 3, settings: "set enable_dynamic_filtering = off; set enable_fast_query_shipping = off"},
+	{name: "no optimizer", nodes: 3, stress: coordinator.Stress{NoOptimizer: true}, quadratic: true},
+	{name: "no assembly", nodes: 3, noAssembly: true},
+}
