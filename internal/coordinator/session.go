@@ -77,6 +77,7 @@ func (s *Session) run(ctx context.Context, script string, out Output) (err error
 // runStatement starts a statement again each time that a file turns out to need a wider type than was guessed.
 func (s *Session) runStatement(ctx context.Context, parsed parse.Statement, out Output) error {
 	var files format.Resolver
+	defer func() { _ = files.Close() }() // it holds only copies of what was read
 	for {
 		if err := ctx.Err(); err != nil {
 			return err

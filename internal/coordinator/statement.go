@@ -26,8 +26,7 @@ type statement struct {
 	columns   plan.Columns
 	estimator *estimate.Estimator
 	// tables holds a reference to the version of each table that the statement sees.
-	tables   map[plan.TableID]*storage.Table
-	fileSets []*plan.FileSet
+	tables map[plan.TableID]*storage.Table
 }
 
 func (s *Session) newStatement(files *format.Resolver, out Output) *statement {
@@ -49,7 +48,7 @@ func (s *statement) run(ctx context.Context, parsed parse.Statement) error {
 	defer s.release()
 	tag, err := s.bindAndExecute(ctx, parsed)
 	if err != nil {
-		return s.blameGuesses(ctx, err)
+		return err
 	}
 	return s.out.Done(tag)
 }
@@ -106,9 +105,5 @@ func (s *statement) Attachments() []bind.Attachment { return s.attachments }
 
 // Files implements bind.Catalog.
 func (s *statement) Files(ctx context.Context, kind plan.FileFormat, pattern string, options []plan.FileOption) (*plan.FileSet, error) {
-	set, err := s.files.Resolve(ctx, kind, pattern, options)
-	if err == nil {
-		s.fileSets = append(s.fileSets, set)
-	}
-	return set, err
+	return s.files.Resolve(ctx, kind, pattern, options)
 }
