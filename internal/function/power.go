@@ -3,6 +3,7 @@ package function
 import (
 	"cmp"
 	"math"
+	"math/bits"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -68,13 +69,15 @@ func floatExp(r row) (float64, error) {
 }
 
 func floatLog10(r row) (float64, error) {
-	x := r.float(0)
-	result := math.Log(x) / math.Ln10
-	// A power of ten must give a whole number, or floor(log(x)) would miscount its digits.
-	if whole := math.Round(result); math.Pow10(int(whole)) == x && x > 0 && !isInfinite(x) {
-		return whole, nil
+	// math.Log10 misses powers of ten, so that floor(log(x)) would miscount digits. Here the binary exponent's
+	// share is exact, because log10(2) is split into a short head and the rest.
+	const head = 0x1.34413509f6p-2
+	const rest = math.Ln2/math.Ln10 - head
+	fraction, exponent := math.Frexp(r.float(0))
+	if exponent > 0 {
+		fraction, exponent = 2*fraction, exponent-1
 	}
-	return result, checkLogarithm(x)
+	return float64(exponent)*head + (float64(exponent)*rest + math.Log(fraction)*math.Log10E), checkLogarithm(r.float(0))
 }
 
 func floatPower(r row) (float64, error) {
@@ -83,7 +86,30 @@ func floatPower(r row) (float64, error) {
 		return 0, err
 	}
 	result, extreme := math.Pow(base, exponent), isInfinite(base) || isInfinite(exponent)
+	if size := math.Abs(result); 1e-290 < size && size < 1e290 && exponent == math.Floor(exponent) && math.Abs(exponent) < 1<<20 {
+		return wholePower(base, int64(exponent)), nil
+	}
 	return result, checkRange(result, extreme, extreme || base == 0)
+}
+
+// wholePower carries the rounding error of each product along, where math.Pow lets it reach the last digits.
+func wholePower(base float64, exponent int64) float64 {
+	n := uint64(max(exponent, -exponent))
+	power, excess := 1.0, 0.0
+	multiply := func(by, byExcess float64) {
+		product := float64(power * by)
+		power, excess = product, math.FMA(power, by, -product)+power*byExcess+excess*by
+	}
+	for bit := bits.Len64(n) - 1; bit >= 0; bit-- {
+		if multiply(power, excess); n>>bit&1 == 1 {
+			multiply(base, 0)
+		}
+	}
+	if exponent >= 0 {
+		return power + excess
+	}
+	inverse := 1 / power
+	return inverse + inverse*(math.FMA(-inverse, power, 1)-inverse*excess)
 }
 
 // The numeric functions estimate the size of their result as PostgreSQL does, since that decides its scale.

@@ -112,6 +112,7 @@ type momentParser struct {
 	numbers     [3]dateNumber // the numbers of the date, as written
 	numberCount int
 	namedMonth  int64
+	separator   byte
 	micros      int64
 
 	hasClock, hasZone, hasEra, hasMeridiem bool
@@ -157,11 +158,18 @@ func (p *momentParser) hasDate() bool {
 	return p.numberCount == len(p.numbers) || p.numberCount == 2 && p.namedMonth != 0
 }
 
-// skipDateSeparator takes the punctuation between two fields of a date.
-func (p *momentParser) skipDateSeparator() {
-	if !p.hasDate() {
-		_ = p.accept('-') || p.accept('/') || p.accept('.')
+// endDateField takes the punctuation between two fields of a date, which must be the same throughout.
+func (p *momentParser) endDateField() fault {
+	c := p.peek(0)
+	switch {
+	case c != '-' && c != '/' && c != '.':
+		return noFault
+	case p.hasDate(), p.separator != 0 && p.separator != c:
+		return badSyntax
 	}
+	p.separator = c
+	p.accept(c)
+	return noFault
 }
 
 func (p *momentParser) number() fault {
@@ -188,7 +196,7 @@ func (p *momentParser) number() fault {
 	default:
 		p.numbers[p.numberCount] = dateNumber{n, len(digits)}
 		p.numberCount++
-		p.skipDateSeparator()
+		return p.endDateField()
 	}
 	return noFault
 }
@@ -247,8 +255,7 @@ func (p *momentParser) word() fault {
 	for i, name := range monthNames {
 		if p.namedMonth == 0 && !p.hasDate() && (isAnyOf(word, name, name[:3]) || name == "september" && isAnyOf(word, "sept")) {
 			p.namedMonth = int64(i + 1)
-			p.skipDateSeparator()
-			return noFault
+			return p.endDateField()
 		}
 	}
 	return badSyntax
@@ -287,6 +294,8 @@ func (p *momentParser) day() (Civil, fault) {
 		year, month = p.numbers[0], p.namedMonth
 	case p.namedMonth != 0:
 		year, month, day = p.numbers[1], p.namedMonth, p.numbers[0].value
+	case yearFirst && p.numbers[1].digits > 2:
+		return Civil{}, badSyntax
 	case yearFirst:
 		year, month, day = p.numbers[0], p.numbers[1].value, p.numbers[2].value
 	}

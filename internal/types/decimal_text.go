@@ -107,7 +107,9 @@ func (n numeral) decimal(t Type) (Decimal, error) {
 		coefficient = coefficient.Add(NewInt128(n.digit(i)))
 	}
 	if n.digit(end) >= 5 && t.Scale >= 0 {
-		coefficient = coefficient.Add(NewInt128(1))
+		if coefficient = coefficient.Add(NewInt128(1)); !coefficient.isCoefficient() {
+			return Decimal{}, fieldOverflow(t)
+		}
 	}
 	return Decimal{coefficient, int32(scale)}.Fit(t)
 }

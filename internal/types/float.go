@@ -66,20 +66,22 @@ func AppendFloat(out []byte, f float64, id ID) []byte {
 	case math.IsNaN(f), f == 0, format.plainFrom <= magnitude && magnitude < format.plainBelow:
 		return strconv.AppendFloat(out, f, 'f', -1, format.bits)
 	}
+	if f < 0 {
+		out = append(out, '-')
+	}
 	start := len(out)
-	out = strconv.AppendFloat(out, f, 'e', -1, format.bits)
+	out = strconv.AppendFloat(out, magnitude, 'e', -1, format.bits)
 	// Unlike Go, PostgreSQL never counts on the reader to break a tie: 1e23 is 9.999999999999999e+22.
-	for places := bytes.IndexByte(out[start:], 'e') - 3; format.isHalfway(out[start:]); places++ {
-		out = strconv.AppendFloat(out[:start], f, 'e', max(places, 0), format.bits)
+	for places := bytes.IndexByte(out[start:], 'e') - 1; format.isHalfway(out[start:]); places++ {
+		out = strconv.AppendFloat(out[:start], magnitude, 'e', places, format.bits)
 	}
 	return out
 }
 
-// isHalfway reports whether a number with an exponent lies exactly between two floats,
+// isHalfway reports whether an unsigned number with an exponent lies exactly between two floats,
 // which it does if its odd part has one bit more than a mantissa.
 func (format *floatFormat) isHalfway(text []byte) bool {
 	s := scanner{text}
-	s.sign()
 	whole := s.digits()
 	s.accept('.')
 	fraction := s.digits()
