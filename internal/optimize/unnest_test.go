@@ -30,6 +30,14 @@ func TestUnnest(t *testing.T) {
 	}.check(t, asWritten)
 }
 
+func TestCaseGuardsItsSubquery(t *testing.T) {
+	const key = "CASE WHEN t.b <> 0 THEN 10 / t.b ELSE NULL::integer END = u.a"
+	shapes{
+		"select case when b <> 0 then (select count(*) from u where u.a = 10 / t.b) end from t": "Left(t, Group(u; u.a); " + key + "; on t.b <> 0)",
+		"select case when b <> 0 then (select b from u where u.a = 10 / t.b) end from t":        "Single(t, u; " + key + "; on t.b <> 0)",
+	}.check(t, asWritten)
+}
+
 func TestUnnestRefusesWhatIsNotExact(t *testing.T) {
 	for _, subquery := range []string{
 		"(select count(*) from u where u.a < t.a)",

@@ -94,6 +94,9 @@ func (s *subquery) attachToOuter(aggregate *plan.Aggregate, conditions []plan.Ex
 			deferred[call.Result.ID] = &plan.Coalesce{Args: []plan.Expr{padded, zero}, T: padded.T}
 		}
 	}
+	if slices.ContainsFunc(conditions, analyze.MayFail) {
+		conditions = slices.Concat(s.guards, conditions)
+	}
 	s.outer = &plan.Join{Kind: plan.Left, Left: s.outer, Right: aggregate, On: conditions}
 	s.outerColumns = analyze.Produces(s.outer)
 	return lifted{node: analyze.OneRow(), deferred: deferred}

@@ -163,8 +163,8 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
 		return lifted{}, err
 	}
 	rightDemand := d.ofInput(n, 1)
-	if n.Kind == plan.Single {
-		rightDemand = demand{}
+	if n.Kind == plan.Single || n.Kind == plan.Mark {
+		rightDemand = demand{detail: detailNeededBy(n)}
 	}
 	right, err := s.liftToRead(n.Right, rightDemand)
 	if err != nil {

@@ -64,6 +64,9 @@ type subquery struct {
 	// outer is the join's left input. It grows by a join for each aggregate that gives one row to each outer row.
 	outer        plan.Node
 	outerColumns plan.ColumnSet
+	// guards are the join's own conditions on the outer row, such as those of a CASE around the subquery.
+	// They go before all that is lifted, which may fail where they do not hold.
+	guards []plan.Expr
 }
 
 func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
@@ -71,12 +74,16 @@ func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
 }
 
 func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error) {
+	var on []plan.Expr
+	s.guards, on = analyze.Partition(conjuncts(n.On), func(e plan.Expr) bool {
+		return plan.Reads(e).Within(s.outerColumns) && !plan.IsVolatile(e)
+	})
 	inner, err := s.lift(n.Right, demand{detail: detailNeededBy(n)})
 	if err != nil {
 		return nil, err
 	}
 	join := &plan.Join{Kind: n.Kind, Left: s.outer, Right: inner.node, Mark: n.Mark,
-		On: slices.Concat(inner.conditions, inner.deferred.ExpandAll(n.On)),
+		On: slices.Concat(s.guards, inner.conditions, inner.deferred.ExpandAll(on)),
 		In: analyze.MapKeys(n.In, inner.deferred.Expand),
 	}
 	if isOneRow(inner.node) && n.Kind != plan.Semi && n.Kind != plan.Anti {
@@ -101,7 +108,7 @@ func detailNeededBy(n *plan.Join) detail {
 	switch {
 	case n.Kind.OutputsRight():
 		return everyRow
-	case len(n.On)+len(n.In) > 0:
+	case len(n.In) > 0 || plan.Reads(n.On...).Overlaps(analyze.Produces(n.Right)):
 		return distinctRows
 	}
 	return anyRow
