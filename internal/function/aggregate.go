@@ -1,9 +1,6 @@
 package function
 
 import (
-	"strings"
-
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -45,21 +42,18 @@ func ResolveAggregate(name string, args []types.Type) (*Aggregate, error) {
 		all.Args = nil
 		return all, nil
 	}
-	if overload := aggregates[name]; overload != nil && len(args) == 1 {
-		if found := overload(args[0].ID); found != nil {
-			return found, nil
-		}
-		if args[0].ID == types.Unknown {
-			return nil, sqlerr.New(sqlerr.AmbiguousFunction, "function %s(unknown) is not unique", name).
-				WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
-		}
+	c := call{name: name}
+	for _, arg := range args {
+		c.args = append(c.args, arg.ID)
 	}
-	names := make([]string, len(args))
-	for i, arg := range args {
-		names[i] = arg.ID.String()
+	overloadFor := aggregates[name]
+	if overloadFor == nil || len(args) != 1 {
+		return nil, c.failure(false)
 	}
-	return nil, sqlerr.New(sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(names, ", ")).
-		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+	if found := overloadFor(args[0].ID); found != nil {
+		return found, nil
+	}
+	return nil, c.failure(args[0].ID == types.Unknown)
 }
 
 // aggregateOf returns the aggregate whose result is that of its first fold.

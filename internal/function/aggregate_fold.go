@@ -27,7 +27,7 @@ const (
 // ReadsArgument is false if the fold needs only the number of rows.
 func (f Fold) ReadsArgument() bool { return f.operation != countRows }
 
-// FoldInput is rows for an accumulator.
+// FoldInput is one or more rows for an accumulator.
 type FoldInput struct {
 	Rows int
 	// Groups holds each row's group. Nil means group 0 for all, which is much faster.
@@ -36,7 +36,7 @@ type FoldInput struct {
 	Values *vector.Vector
 }
 
-// Accumulator is a fold in progress over groups numbered from zero. It is not safe for concurrent use.
+// Accumulator is a fold in progress over groups numbered from zero. Only calls of State may be concurrent.
 type Accumulator interface {
 	// Grow adds empty groups until there are so many.
 	Grow(groups int) error

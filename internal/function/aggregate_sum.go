@@ -6,7 +6,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -121,8 +120,6 @@ func (s *integerSum) State(a *vector.Arena, from, to int) (*vector.Vector, error
 // floatSum adds in the order of its input and rounds to F at each step, as PostgreSQL does.
 type floatSum[F float32 | float64] struct{ nullableArray[float64] }
 
-var errSumOverflow = sqlerr.New(sqlerr.NumericValueOutOfRange, "value out of range: overflow")
-
 func (s *floatSum[F]) Update(a *vector.Arena, in FoldInput) error {
 	in.Values = a.Flat(in.Values)
 	s.fill(in)
@@ -143,7 +140,7 @@ func (s *floatSum[F]) Update(a *vector.Arena, in FoldInput) error {
 		slot := kernel.At(s.values, group)
 		sum := float64(F(*slot) + F(values[i]))
 		if math.Abs(sum) > math.MaxFloat64 && !math.IsInf(*slot, 0) && !math.IsInf(values[i], 0) {
-			return errSumOverflow
+			return errFloatOverflow
 		}
 		*slot = sum
 	}

@@ -130,7 +130,7 @@ func TestAggregatesAnswerAsPostgreSQL(t *testing.T) {
 func TestAggregatesOfUnknownAndOfNothing(t *testing.T) {
 	unknown := []types.Type{types.Unknown.Type()}
 	for name, want := range map[string]types.ID{"min": types.Text, "count": types.BigInt, "every": types.Bool} {
-		if aggregate, err := ResolveAggregate(name, unknown); err != nil || aggregate.Result.ID != want {
+		if aggregate, err := ResolveAggregate(name, unknown); err != nil || aggregate.Result.ID != want || !IsAggregate(name) {
 			t.Errorf("%s(unknown): got %+v, %v", name, aggregate, err)
 		}
 	}
