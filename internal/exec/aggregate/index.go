@@ -21,7 +21,11 @@ type index struct {
 	entered int // groups
 }
 
-const groupBits = 32
+const (
+	groupBits = 32
+	// cachedHeap is the most text that is likely to be in the processor's cache. See BenchmarkAggregate/1M-texts.
+	cachedHeap = 1 << 20
+)
 
 func tagOf(hash uint64) uint64 { return (hash>>groupBits | 1) << groupBits }
 
@@ -120,7 +124,11 @@ func (s *search) revisit(a *vector.Arena, t *table, keys *vector.Batch, rows []u
 func (t *table) strangers(a *vector.Arena, out []uint32, keys *vector.Batch, groups []uint32) []uint32 {
 	var same []bool
 	for i, key := range keys.Columns {
-		equal := a.Compare(types.NotDistinct, key, vector.Coded(a, t.keys[i].Vector(), groups)).Bools()
+		stored := a.Flat(vector.Coded(a, t.keys[i].Vector(), groups))
+		if len(stored.Heap) > cachedHeap {
+			kernel.TouchTexts(stored.Spans(), stored.Heap)
+		}
+		equal := a.Compare(types.NotDistinct, key, stored).Bools()
 		if same != nil {
 			kernel.And(equal, equal, same)
 		}
