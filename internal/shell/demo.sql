@@ -15,16 +15,19 @@ insert into warehouses values (0, 'Harbour'), (1, 'Old Mill'), (2, 'Rail Yard'),
 -- 1. Co-located. Orders and invoices are both hashed on order_id, so rows that match are already on one node.
 -- Nothing moves but the result.
 explain select * from orders o join invoices i on i.order_id = o.order_id;
+
 select count(*) as unpaid from orders o join invoices i on i.order_id = o.order_id where not i.paid;
 
 -- 2. Redistributed. Parcels are hashed on parcel_id, which is not the join's key.
 -- A REDISTRIBUTE stream sends each parcel to the node that holds its order.
 explain select * from orders o left join parcels p on p.order_id = o.order_id;
+
 select count(*) as orders, count(p.parcel_id) as shipped from orders o left join parcels p on p.order_id = o.order_id;
 
 -- 3. Broadcast. Orders are not hashed on product_id, but there are only 50 products.
 -- Copying those to every node costs less than moving the orders.
 explain select * from orders o join products p on p.product_id = o.product_id;
+
 select sum(o.quantity * p.price) as revenue from orders o join products p on p.product_id = o.product_id;
 
 -- 4. Replicated. Every node has all the warehouses, so joining them needs no stream, whatever the key.

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant"
+
+	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
 // Prompt runs each statement typed at its semicolon, and reports errors and goes on, until \q or the end of input.
@@ -42,6 +44,10 @@ func (s *Shell) Prompt(ctx context.Context, in io.Reader) error {
 			word := strings.TrimRight(strings.TrimSpace(line), ";")
 			if word == `\q` || pending == "" && slices.Contains([]string{"quit", "exit"}, word) {
 				return nil
+			}
+			if pending == "" && strings.HasPrefix(word, `\`) {
+				Report(s.Stderr, sqlerr.Unsupported("the command "+word))
+				continue
 			}
 			var statements []string
 			statements, pending = splitFinished(pending + line)

@@ -17,6 +17,7 @@ func TestPrompt(t *testing.T) {
 		{"semicolons that end nothing", "select ';\n' /* ;\n; */ as \"a;\" -- ;\n, $$;\n$$ as b;\n", "a;,b\n\";\n\",\";\n\"\n", 0},
 		{"errors", "selec 1; select 1 / 0;\nselect \"\";\nselect 1 as a;\n", "a\n1\n", 3},
 		{"tables last", "create table t as select 5 as n;\nselect x;\nselect * from t;\n", "n\n5\n", 1},
+		{"unknown command", "\\x\nselect 1 as a;\n", "a\n1\n", 1},
 		{"end of input", "select 1 as a", "a\n1\n", 0},
 		{"quit", "select 1 as\nquit\n;\n\\q\nselect 2;\n", "quit\n1\n", 0},
 	} {

@@ -54,8 +54,8 @@ func (r *result) addValue(text []byte) {
 
 var crcTable = crc64.MakeTable(crc64.ECMA)
 
-// endRow adds the rows' hashes up, so that an unordered result needs no sorting. The product keeps the sum from being
-// linear in the bytes, which would let two rows swap values unseen.
+// endRow adds the rows' hashes up, so that an unordered result needs no sorting. A CRC alone is linear in the bytes,
+// which could let two rows swap values unseen: hence the product.
 func (r *result) endRow() {
 	row := bytes.TrimPrefix(r.row, []byte(" |"))
 	if r.count++; r.count <= maxListedRows {
