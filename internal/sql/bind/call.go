@@ -1,0 +1,81 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/tenondb/tenon/internal/function"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+)
+
+func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
+	name := builtinName(n.Funcname)
+	if err := refuseCallClauses(n); err != nil {
+		return nil, err
+	}
+	switch {
+	case function.IsAggregate(name):
+		return c.aggregate(name, n)
+	case isTableFunction(name):
+		return nil, unsupported(n.Location, name+" in an expression").WithHint("Call it in FROM.")
+	}
+	args, err := mapOrFail(n.Args, c.expr)
+	if err != nil {
+		return nil, err
+	}
+	var e plan.Expr
+	if to, isType := typeNames[name]; isType && len(args) == 1 && args[0].casts(to, function.Explicit) {
+		e, err = cast(args[0], to.Type(), true)
+	} else {
+		e, err = apply(name, args, n.Location)
+	}
+	return e, cmp.Or(err, checkPlainCall(n))
+}
+
+func refuseCallClauses(n *ast.FuncCall) error {
+	return refuse(n.Location,
+		feature{n.Over != nil, "a window function"},
+		feature{n.AggWithinGroup, "WITHIN GROUP"},
+		feature{n.FuncVariadic, "VARIADIC"})
+}
+
+// checkPlainCall checks the call of a function that is not an aggregate.
+func checkPlainCall(n *ast.FuncCall) error {
+	name := builtinName(n.Funcname)
+	for _, f := range []feature{
+		{n.AggStar, name + "(*)"}, {n.AggDistinct, "DISTINCT"}, {len(n.AggOrder) > 0, "ORDER BY"}, {n.AggFilter != nil, "FILTER"},
+	} {
+		if f.used {
+			return errorAt(n.Location, sqlerr.WrongObjectType, "%s specified, but %s is not an aggregate function", f.name, name)
+		}
+	}
+	return refuseCallClauses(n)
+}
+
+// apply calls a function or an operator.
+func apply(name string, args []operand, at int32) (plan.Expr, error) {
+	scalar, err := function.Resolve(name, typesOf(args))
+	switch {
+	case err == nil:
+	case slices.Contains(foreignFunctions, name):
+		return nil, unsupported(at, "the function "+name)
+	case slices.Contains(foreignOperators, name):
+		return nil, unsupported(at, "the operator "+name)
+	default:
+		return nil, placeAt(at, err)
+	}
+	exprs, err := convertArguments(args, scalar.Args)
+	if err != nil {
+		return nil, err
+	}
+	// The result's modifiers may follow from those of the converted arguments.
+	if converted := plan.Map(exprs, plan.Expr.Type); !slices.Equal(converted, typesOf(args)) {
+		if scalar, err = function.Resolve(name, converted); err != nil {
+			return nil, placeAt(at, err)
+		}
+	}
+	return &plan.Call{Name: name, Args: exprs, T: scalar.Result}, nil
+}

@@ -1,0 +1,154 @@
+package bind
+
+import (
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/tenondb/tenon/internal/function"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+var comparisons = map[string]types.Comparison{
+	"=": types.Equal, "<>": types.NotEqual, "<": types.Less, "<=": types.LessEqual, ">": types.Greater, ">=": types.GreaterEqual,
+}
+
+func (c *clause) operator(n *ast.A_Expr) (plan.Expr, error) {
+	name := builtinName(n.Name)
+	switch n.Kind {
+	case ast.A_Expr_Kind_AEXPR_OP, ast.A_Expr_Kind_AEXPR_LIKE, ast.A_Expr_Kind_AEXPR_ILIKE:
+		if op, ok := comparisons[name]; ok && n.Lexpr != nil {
+			return c.comparison(op, n)
+		}
+		nodes := []*ast.Node{n.Lexpr, n.Rexpr}
+		if n.Lexpr == nil {
+			nodes = nodes[1:]
+		}
+		args, err := mapOrFail(nodes, c.expr)
+		if err != nil {
+			return nil, err
+		}
+		return apply(name, args, n.Location)
+	case ast.A_Expr_Kind_AEXPR_DISTINCT:
+		return c.comparison(types.Distinct, n)
+	case ast.A_Expr_Kind_AEXPR_NOT_DISTINCT:
+		return c.comparison(types.NotDistinct, n)
+	case ast.A_Expr_Kind_AEXPR_NULLIF:
+		return c.nullIf(n)
+	case ast.A_Expr_Kind_AEXPR_IN:
+		return c.in(comparisons[name], n)
+	case ast.A_Expr_Kind_AEXPR_OP_ANY, ast.A_Expr_Kind_AEXPR_OP_ALL:
+		return c.quantified(name, n)
+	case ast.A_Expr_Kind_AEXPR_BETWEEN, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN,
+		ast.A_Expr_Kind_AEXPR_BETWEEN_SYM, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
+		return c.between(name, n)
+	}
+	return nil, unsupported(n.Location, "SIMILAR TO")
+}
+
+// comparison binds a comparison of two values or two rows.
+func (c *clause) comparison(op types.Comparison, n *ast.A_Expr) (plan.Expr, error) {
+	if err := checkRowsPair(n.Lexpr, n.Rexpr, n.Location); err != nil {
+		return nil, err
+	}
+	left, err := c.row(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	right, err := c.row(n.Rexpr)
+	if err != nil {
+		return nil, err
+	}
+	return compareRows(op, left, right, n.Location)
+}
+
+// checkRowsPair refuses to compare a row constructor with anything but another.
+func checkRowsPair(left, right *ast.Node, at int32) error {
+	return refuse(at, feature{(left.GetRowExpr() == nil) != (right.GetRowExpr() == nil), "comparing a row with anything but a row constructor"})
+}
+
+func compareRows(op types.Comparison, left, right []operand, at int32) (plan.Expr, error) {
+	switch {
+	case len(left) != len(right):
+		return nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
+	case len(left) == 0:
+		return nil, unsupported(at, "comparing rows of zero length")
+	case len(left) > 1 && op != types.Equal && op != types.NotEqual && !op.IsNullSafe():
+		return nil, unsupported(at, "comparing rows with "+op.String())
+	}
+	pairs := make([]plan.Expr, len(left))
+	for i := range pairs {
+		var err error
+		if pairs[i], err = compare(op, left[i], right[i], at); err != nil {
+			return nil, err
+		}
+	}
+	if op == types.Equal || op == types.NotDistinct {
+		return allOf(pairs), nil
+	}
+	return anyOf(pairs), nil
+}
+
+func compare(op types.Comparison, left, right operand, at int32) (*plan.Compare, error) {
+	leftType, rightType, ok := function.ComparisonTypes(left.expr.Type(), right.expr.Type())
+	if !ok {
+		return nil, undefinedComparison(op, left.id(), right.id()).At(int(at))
+	}
+	l, err := convert(left, leftType)
+	if err != nil {
+		return nil, err
+	}
+	r, err := convert(right, rightType)
+	return &plan.Compare{Op: op, Left: l, Right: r}, err
+}
+
+func undefinedComparison(op types.Comparison, left, right types.ID) *sqlerr.Error {
+	if op.IsNullSafe() {
+		op = types.Equal
+	}
+	return sqlerr.New(sqlerr.UndefinedFunction, "operator does not exist: %s %s %s", left, op, right).
+		WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+func (c *clause) repeatableExpr(node *ast.Node) (operand, error) {
+	o, err := c.expr(node)
+	if err != nil {
+		return o, err
+	}
+	return c.repeatable(o)
+}
+
+// between expands BETWEEN. The name is its keywords, such as "NOT BETWEEN SYMMETRIC".
+func (c *clause) between(name string, n *ast.A_Expr) (plan.Expr, error) {
+	arg, err := c.repeatableExpr(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	symmetric, bindBound := strings.HasSuffix(name, "SYMMETRIC"), c.expr
+	if symmetric {
+		bindBound = c.repeatableExpr
+	}
+	bounds, err := mapOrFail(n.Rexpr.GetList().Items, bindBound)
+	if err != nil {
+		return nil, err
+	}
+	orders := [][]operand{bounds}
+	if symmetric {
+		orders = append(orders, []operand{bounds[1], bounds[0]})
+	}
+	lowOp, highOp, both, either := types.GreaterEqual, types.LessEqual, allOf, anyOf
+	if strings.HasPrefix(name, "NOT") {
+		lowOp, highOp, both, either = lowOp.Negated(), highOp.Negated(), anyOf, allOf
+	}
+	ranges, err := mapOrFail(orders, func(bounds []operand) (plan.Expr, error) {
+		low, err := compare(lowOp, arg, bounds[0], n.Location)
+		if err != nil {
+			return nil, err
+		}
+		high, err := compare(highOp, arg, bounds[1], n.Location)
+		return both([]plan.Expr{low, high}), err
+	})
+	return either(ranges), err
+}

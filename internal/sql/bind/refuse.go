@@ -1,0 +1,100 @@
+package bind
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tenondb/tenon/internal/sqlerr"
+)
+
+func unsupported(at int32, feature string) *sqlerr.Error {
+	return sqlerr.Unsupported(feature).At(int(at))
+}
+
+// feature is something that a node may ask for and that is not supported.
+type feature struct {
+	used bool
+	name string
+}
+
+// refuse returns an error for the first feature that is used.
+func refuse(at int32, features ...feature) error {
+	for _, f := range features {
+		if f.used {
+			return unsupported(at, f.name)
+		}
+	}
+	return nil
+}
+
+// nodeFeatures names the kinds of node that are not named well by spelling out the kind.
+var nodeFeatures = map[protoreflect.Name]string{
+	"A_ArrayExpr":      "an array",
+	"A_Indirection":    "subscripting or field selection",
+	"CollateClause":    "COLLATE",
+	"CreateSeqStmt":    "CREATE SEQUENCE",
+	"CreateTrigStmt":   "CREATE TRIGGER",
+	"GroupingFunc":     "GROUPING",
+	"GroupingSet":      "GROUP BY with ROLLUP, CUBE, GROUPING SETS or ()",
+	"IndexStmt":        "CREATE INDEX",
+	"NamedArgExpr":     "a named argument",
+	"RangeTableFunc":   "XMLTABLE",
+	"RangeTableSample": "TABLESAMPLE",
+	"RenameStmt":       "ALTER ... RENAME",
+	"RowExpr":          "a row as a value",
+	"TableLikeClause":  "CREATE TABLE ... LIKE",
+	"TransactionStmt":  "transaction control",
+	"ViewStmt":         "CREATE VIEW",
+}
+
+// refuseNode refuses a whole kind of node. AlterTableStmt, for one, is called ALTER TABLE.
+func refuseNode(node *ast.Node) error {
+	kind := content(node).Descriptor().Name()
+	name, found := nodeFeatures[kind]
+	if !found {
+		for i, r := range strings.TrimSuffix(string(kind), "Stmt") {
+			if i > 0 && unicode.IsUpper(r) {
+				name += " "
+			}
+			name += string(unicode.ToUpper(r))
+		}
+	}
+	return sqlerr.Unsupported(name).At(location(node))
+}
+
+// enumWords spells out a constant of the parse tree, such as OBJECT_FOREIGN_TABLE.
+func enumWords(value fmt.Stringer, prefix string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(value.String(), prefix), "_", " ")
+}
+
+// What PostgreSQL or GaussDB has is refused as unsupported, where any other name that is not found does not exist.
+var (
+	foreignTypes = strings.Fields(`bigserial bit box bytea char cidr circle daterange inet int4range int8range json jsonb
+		jsonpath line lseg macaddr macaddr8 money name numrange oid path pg_lsn point polygon record regclass regproc
+		regtype serial serial2 serial4 serial8 smallserial tid time timestamptz timetz tsquery tsrange tstzrange
+		tsvector unknown uuid varbit xid xml`)
+
+	foreignColumns = strings.Fields(`cmax cmin ctid tableoid xc_node_id xmax xmin`)
+
+	foreignFunctions = strings.Fields(`acos age any_value array_agg array_length array_to_string ascii asin atan atan2 bit_and bit_length
+		bit_or bit_xor cardinality cbrt chr clock_timestamp concat_ws corr cos cosh cot covar_pop covar_samp
+		cume_dist current_database current_schema current_setting date_bin decode degrees dense_rank div
+		encode factorial first_value format gcd gen_random_uuid generate_subscripts initcap is_normalized
+		isfinite json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
+		jsonb_build_object justify_days justify_hours justify_interval lag last_value lcm lead levenshtein
+		make_interval make_time make_timestamp mode nextval normalize now nth_value ntile num_nonnulls
+		num_nulls octet_length overlaps overlay percent_rank percentile_cont percentile_disc pg_size_pretty
+		pg_sleep pg_typeof pi quote_ident quote_literal radians rank regexp_count regexp_like regexp_match
+		regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr
+		regr_intercept regr_r2 regr_slope reverse row_number row_to_json scale set_config setseed sha256
+		similarity sin sinh statement_timestamp stddev stddev_pop stddev_samp string_agg string_to_array
+		string_to_table table_distribution tan tanh timezone to_char to_date to_hex to_json to_jsonb
+		to_number to_timestamp transaction_timestamp translate trim_scale unnest var_pop var_samp variance
+		version width_bucket`)
+
+	foreignOperators = strings.Fields(`~* !~ !~* ^@ |/ ||/`)
+)

@@ -1,0 +1,152 @@
+package bind
+
+import (
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+)
+
+// result is a bound query. targets[i] describes root.Output()[i].
+type result struct {
+	root    plan.Node
+	targets []*target
+}
+
+func (r result) fields() []field {
+	fields := make([]field, len(r.targets))
+	for i, column := range r.root.Output() {
+		fields[i] = field{label: r.targets[i].label, expr: column}
+	}
+	return fields
+}
+
+func (r result) operands() []operand {
+	operands := make([]operand, len(r.targets))
+	for i, column := range r.root.Output() {
+		operands[i] = operand{column, r.targets[i].node}
+	}
+	return operands
+}
+
+func refuseSelectClauses(s *ast.SelectStmt) error {
+	return refuse(nowhere,
+		feature{s.WithClause != nil, "WITH"},
+		feature{s.Op > ast.SetOperation_SETOP_NONE, enumWords(s.Op, "SETOP_")},
+		feature{s.IntoClause != nil, "SELECT INTO"},
+		feature{len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() != nil, "DISTINCT ON"},
+		feature{len(s.WindowClause) > 0, "WINDOW"},
+		feature{s.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH ... WITH TIES"},
+		feature{len(s.LockingClause) > 0, "FOR UPDATE or FOR SHARE"})
+}
+
+// selection is a SELECT whose expressions are bound, and whose plan is built as far as WHERE.
+type selection struct {
+	*block
+	from  source
+	input plan.Node
+	// targets is the select list, whose length is visible, and then what only ORDER BY needs.
+	targets []*target
+	visible int
+	order   []ordering
+}
+
+func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
+	if err := refuseSelectClauses(s); err != nil {
+		return result{}, err
+	}
+	q := &selection{block: &block{binder: b, setting: where}}
+	if err := q.bindSourceAndTargets(s); err != nil {
+		return result{}, err
+	}
+	conditions, err := q.clause("WHERE", q.from.scope).conjuncts(s.WhereClause, "WHERE")
+	if err != nil {
+		return result{}, err
+	}
+	q.input = filter(q.from.node, conditions)
+	distinct := len(s.DistinctClause) > 0
+	if err := q.bindOrder(s.SortClause, distinct); err != nil {
+		return result{}, err
+	}
+	if err := q.group(s); err != nil {
+		return result{}, err
+	}
+	root, columns := q.project()
+	if distinct {
+		if len(columns) == 0 {
+			return result{}, sqlerr.New(sqlerr.SyntaxError, "SELECT DISTINCT must have at least one column")
+		}
+		root = &plan.Aggregate{Input: root, GroupBy: columns}
+	}
+	if root, err = q.limit(q.sort(root, columns), s); err != nil {
+		return result{}, err
+	}
+	if q.visible < len(columns) {
+		root = plan.Pass(root, columns[:q.visible])
+	}
+	return result{root, q.targets[:q.visible]}, nil
+}
+
+func (q *selection) bindSourceAndTargets(s *ast.SelectStmt) (err error) {
+	switch series := loneSeries(s); {
+	case len(s.ValuesLists) > 0:
+		if q.from, err = q.valuesSource(s.ValuesLists); err == nil {
+			q.addFields(nil, q.from.scope.fields, nil)
+		}
+	case series != nil:
+		err = q.addSeries(series)
+	default:
+		if q.from, err = q.fromList(s.FromClause); err == nil {
+			err = q.addTargets(s.TargetList)
+		}
+	}
+	q.visible = len(q.targets)
+	return err
+}
+
+// project computes the targets, and returns the column of each.
+func (q *selection) project() (plan.Node, []plan.Column) {
+	input := q.input
+	for _, t := range q.targets {
+		input = applySteps(input, t.clause.steps)
+	}
+	p := newProjection(input)
+	for i, t := range q.targets {
+		p.add(q.columns, q.columnName(i, t.name), t.expr)
+	}
+	return p.Project, p.Columns
+}
+
+// columnName returns what EXPLAIN calls the query's column i: "alias.column", if the query has an alias.
+func (s setting) columnName(i int, name string) string {
+	if s.alias == nil {
+		return name
+	}
+	if i < len(s.alias.Colnames) {
+		name = s.alias.Colnames[i].GetString_().Sval
+	}
+	return s.alias.Aliasname + "." + name
+}
+
+// projection builds a Project, in which no ID may occur twice.
+type projection struct {
+	*plan.Project
+	// passable holds the input's columns that are not in the output yet.
+	passable plan.ColumnSet
+}
+
+func newProjection(input plan.Node) *projection {
+	return &projection{&plan.Project{Input: input}, plan.Produces(input)}
+}
+
+// add appends e to the output. It gets a new column of that name, unless it is one that can be passed on.
+func (p *projection) add(columns *plan.Columns, name string, e plan.Expr) plan.Column {
+	column, ok := e.(plan.Column)
+	if ok && p.passable.Has(column) {
+		p.passable = p.passable.Without(plan.SetOf(column))
+	} else {
+		column = columns.New(name, e.Type())
+	}
+	p.Columns, p.Values = append(p.Columns, column), append(p.Values, e)
+	return column
+}

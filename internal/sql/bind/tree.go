@@ -1,0 +1,105 @@
+package bind
+
+import (
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+)
+
+// words returns a list of names, such as the parts of a qualified one.
+func words(nodes []*ast.Node) []string {
+	return plan.Map(nodes, func(n *ast.Node) string { return n.GetString_().GetSval() })
+}
+
+// builtinName returns the name of a function, an operator or a type, all of which are in pg_catalog.
+func builtinName(nodes []*ast.Node) string {
+	return strings.TrimPrefix(strings.Join(words(nodes), "."), "pg_catalog.")
+}
+
+// content returns the one message that a node holds. It uses reflection, and is for errors only.
+func content(node *ast.Node) protoreflect.Message {
+	wrapper := node.ProtoReflect()
+	return wrapper.Get(wrapper.WhichOneof(wrapper.Descriptor().Oneofs().Get(0))).Message()
+}
+
+// location returns the offset of an expression's leftmost token, or -1.
+func location(node *ast.Node) int {
+	if node.GetNode() == nil {
+		return -1
+	}
+	own := -1
+	if located, ok := content(node).Interface().(interface{ GetLocation() int32 }); ok {
+		own = int(located.GetLocation())
+	}
+	var first *ast.Node
+	switch n := node.Node.(type) {
+	case *ast.Node_AExpr:
+		first = n.AExpr.Lexpr
+	case *ast.Node_BoolExpr:
+		first = n.BoolExpr.Args[0]
+	case *ast.Node_NullTest:
+		first = n.NullTest.Arg
+	case *ast.Node_BooleanTest:
+		first = n.BooleanTest.Arg
+	case *ast.Node_SubLink:
+		first = n.SubLink.Testexpr
+	case *ast.Node_TypeCast:
+		first = n.TypeCast.Arg
+	case *ast.Node_AIndirection:
+		first = n.AIndirection.Arg
+	}
+	if left := location(first); left >= 0 && (own < 0 || left < own) {
+		return left
+	}
+	return own
+}
+
+// sameTree reports whether two expressions are written alike, wherever they stand.
+func sameTree(a, b *ast.Node) bool { return sameMessage(a.ProtoReflect(), b.ProtoReflect()) }
+
+func sameMessage(a, b protoreflect.Message) bool {
+	fields := a.Descriptor().Fields()
+	for i := range fields.Len() {
+		f := fields.Get(i)
+		name := string(f.Name())
+		isPlace := strings.HasSuffix(name, "location") || strings.HasSuffix(name, "list_start") || strings.HasSuffix(name, "list_end")
+		if !isPlace && (a.Has(f) != b.Has(f) || a.Has(f) && !sameField(f, a.Get(f), b.Get(f))) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameField(f protoreflect.FieldDescriptor, a, b protoreflect.Value) bool {
+	switch {
+	case f.Message() == nil:
+		return a.Equal(b)
+	case !f.IsList():
+		return sameMessage(a.Message(), b.Message())
+	}
+	same := a.List().Len() == b.List().Len()
+	for i := 0; same && i < a.List().Len(); i++ {
+		same = sameMessage(a.List().Get(i).Message(), b.List().Get(i).Message())
+	}
+	return same
+}
+
+// nowhere is the location of an error that has none.
+const nowhere = -1
+
+// errorAt returns an error at a location that the tree records.
+func errorAt(at int32, code sqlerr.Code, format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(code, format, args...).At(int(at))
+}
+
+// errorIn returns an error at the start of an expression.
+func errorIn(node *ast.Node, code sqlerr.Code, format string, args ...any) *sqlerr.Error {
+	return sqlerr.New(code, format, args...).At(location(node))
+}
+
+// placeAt gives a location to an error from another package.
+func placeAt(at int32, err error) *sqlerr.Error { return sqlerr.From(err).At(int(at)) }
