@@ -45,6 +45,7 @@ func TestUnsupported(t *testing.T) {
 		"select array[1]":                                                       "array",
 		`select c collate "C" from t`:                                           "COLLATE",
 		"select c similar to 'x' from t":                                        "SIMILAR TO",
+		"select c ~ 'x' from t":                                                 "operator ~",
 		"select b'1'":                                                           "bit string",
 		"select '1'::json":                                                      "json",
 		"select 1::numeric(39)":                                                 "precision",

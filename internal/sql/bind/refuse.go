@@ -89,12 +89,12 @@ var (
 		make_interval make_time make_timestamp mode nextval normalize now nth_value ntile num_nonnulls
 		num_nulls octet_length overlaps overlay percent_rank percentile_cont percentile_disc pg_size_pretty
 		pg_sleep pg_typeof pi quote_ident quote_literal radians rank regexp_count regexp_like regexp_match
-		regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr
-		regr_intercept regr_r2 regr_slope reverse row_number row_to_json scale set_config setseed sha256
-		similarity sin sinh statement_timestamp stddev stddev_pop stddev_samp string_agg string_to_array
-		string_to_table table_distribution tan tanh timezone to_char to_date to_hex to_json to_jsonb
-		to_number to_timestamp transaction_timestamp translate trim_scale unnest var_pop var_samp variance
-		version width_bucket`)
+		regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr regr_avgx
+		regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy reverse row_number
+		row_to_json scale set_config setseed sha256 similarity sin sinh statement_timestamp stddev
+		stddev_pop stddev_samp string_agg string_to_array string_to_table table_distribution tan tanh
+		timezone to_char to_date to_hex to_json to_jsonb to_number to_timestamp transaction_timestamp
+		translate trim_scale unnest var_pop var_samp variance version width_bucket`)
 
-	foreignOperators = strings.Fields(`~* !~ !~* ^@ |/ ||/`)
+	foreignOperators = strings.Fields(`~ ~* !~ !~* ^@ |/ ||/`)
 )
