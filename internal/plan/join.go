@@ -9,7 +9,7 @@ import (
 // JoinKind says what a join outputs.
 type JoinKind uint8
 
-// The kinds from Semi on output each left row at most once.
+// Semi, Anti, Mark and Single output each left row at most once.
 const (
 	Inner JoinKind = iota
 	Left
@@ -23,6 +23,10 @@ const (
 	Mark
 	// Single is Left for a scalar subquery: a second match is an error.
 	Single
+	// Nearest is Left with only the first Join.Count matches of each left row, in the order of Join.Order:
+	// an as-of join. As for Single, its right side is the build, and a condition on that side's columns
+	// means one thing in On and another above the join.
+	Nearest
 )
 
 // PreservesLeft reports whether a left row's fate depends on all of its matches together,
@@ -36,7 +40,7 @@ func (k JoinKind) PreservesRight() bool { return k == Right || k == Full }
 func (k JoinKind) PadsLeft() bool { return k.PreservesRight() }
 
 // PadsRight reports whether the output may hold NULLs in place of a right row.
-func (k JoinKind) PadsRight() bool { return k == Left || k == Full || k == Single }
+func (k JoinKind) PadsRight() bool { return k == Left || k == Full || k == Single || k == Nearest }
 
 // OutputsRight reports whether the right side's columns are in the output.
 func (k JoinKind) OutputsRight() bool { return k != Semi && k != Anti && k != Mark }
@@ -73,6 +77,12 @@ type Join struct {
 	Dependent bool
 	// BuildLeft makes Left the side that is held in memory, while the other streams past it.
 	BuildLeft bool
+	// Order, over columns of Right, and Count, which is positive, belong to a Nearest join.
+	Order []SortKey
+	Count int64
+	// Paths, if there are any, are a faster way to the matches than trying On for every pair with equal Keys.
+	// They are added last of all, and never to a join that has In.
+	Paths []JoinPath
 	// Filters are the runtime filters that the build publishes.
 	Filters []FilterSource
 }
@@ -96,7 +106,8 @@ func (n *Join) WithInputs(in []Node) Node {
 }
 
 func (n *Join) Exprs() []Expr {
-	return slices.Concat(Map(n.Keys, JoinKey.Condition), Map(n.In, JoinKey.Condition), n.On)
+	order := Map(n.Order, func(key SortKey) Expr { return key.Column })
+	return slices.Concat(Map(n.Keys, JoinKey.Condition), Map(n.In, JoinKey.Condition), n.On, order)
 }
 
 // Sides returns the input that streams and the one that is held.
