@@ -36,6 +36,17 @@ func (r *Rows) Add(w *Worker, b *vector.Batch) error {
 	return err
 }
 
+// Open implements Sink.
+func (r *Rows) Open(w *Worker) (Consumer, error) {
+	return func(b *vector.Batch) error { return r.Add(w, b) }, nil
+}
+
+// Finish implements Sink.
+func (r *Rows) Finish() error { return nil }
+
+// Discard frees the rows.
+func (r *Rows) Discard() { r.region.Drop() }
+
 // Any returns one of the batches, or nil if there is none.
 func (r *Rows) Any() *vector.Batch {
 	for _, kept := range r.kept {
@@ -49,7 +60,7 @@ func (r *Rows) Any() *vector.Batch {
 // Concatenate moves the rows into region as plain vectors, in the order of their morsels and after
 // any leading batches. The collection cannot be used again.
 func (r *Rows) Concatenate(region *memory.Region, leading ...*vector.Batch) (*vector.Batch, error) {
-	defer r.region.Drop()
+	defer r.Discard()
 	kept := slices.Concat(r.kept...)
 	slices.SortStableFunc(kept, func(a, b keptBatch) int { return cmp.Compare(a.morsel, b.morsel) })
 	batches := slices.Clone(leading)
@@ -97,6 +108,17 @@ func Morsels(rows int) int { return (rows + MorselRows - 1) / MorselRows }
 // MorselRange returns which of the rows are in a morsel.
 func MorselRange(morsel, rows int) (from, to int) {
 	return morsel * MorselRows, min((morsel+1)*MorselRows, rows)
+}
+
+// EachBatch visits the numbers below rows in parallel, a batch's worth at a time.
+func (q *Query) EachBatch(rows int, visit func(w *Worker, from, to int)) error {
+	return q.Parallel(Morsels(rows), func(w *Worker, morsel int) error {
+		first, end := MorselRange(morsel, rows)
+		return w.Emit(end-first, nil, func(from, to int) (*vector.Batch, error) {
+			visit(w, first+from, first+to)
+			return nil, nil
+		})
+	})
 }
 
 // For returns the query with no more workers than a job over so many rows repays.

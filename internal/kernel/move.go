@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Gather sets out[i] to values[positions[i]].
 func Gather[T any](out, values []T, positions []uint32) {
 	out = out[:len(positions)]
@@ -47,5 +49,25 @@ func Fill[T any](out []T, value T) {
 func Sequence[T Integer](out []T, first T) {
 	for i := range out {
 		out[i] = first + T(i)
+	}
+}
+
+// Short is how many positions CopyShort and FillShort write at once, which spares a short list a call and a branch.
+// Their slices must be that much longer than n.
+const Short = 8
+
+// CopyShort copies the first n positions, and perhaps a few more.
+func CopyShort(out, positions []uint32, n int) {
+	for done := 0; done < n; done += Short {
+		to, from := (*[2][Short / 2]uint32)(unsafe.Pointer(At(out, done))), (*[2][Short / 2]uint32)(unsafe.Pointer(At(positions, done)))
+		to[0], to[1] = from[0], from[1]
+	}
+}
+
+// FillShort sets the first n positions, and perhaps a few more.
+func FillShort(out []uint32, position uint32, n int) {
+	twice := uint64(position)<<32 | uint64(position)
+	for done := 0; done < n; done += Short {
+		*(*[Short / 2]uint64)(unsafe.Pointer(At(out, done))) = [Short / 2]uint64{twice, twice, twice, twice}
 	}
 }

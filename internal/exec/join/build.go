@@ -18,13 +18,7 @@ type buildRows struct {
 
 // eachBatch visits the positions from 1 to count in parallel, a batch's worth at a time.
 func (r *buildRows) eachBatch(q *exec.Query, visit func(w *exec.Worker, from, to int)) error {
-	return q.Parallel(exec.Morsels(r.count), func(w *exec.Worker, morsel int) error {
-		first, end := exec.MorselRange(morsel, r.count)
-		return w.Emit(end-first, nil, func(from, to int) (*vector.Batch, error) {
-			visit(w, 1+first+from, 1+first+to)
-			return nil, nil
-		})
-	})
+	return q.EachBatch(r.count, func(w *exec.Worker, from, to int) { visit(w, 1+from, 1+to) })
 }
 
 // slice returns some positions of each column.
@@ -48,7 +42,7 @@ func (j *Join) Builder() (exec.Sink, error) {
 	_, input := j.node.Sides()
 	stored := plan.Exprs(input.Output())
 	b := &builder{join: j, columns: len(stored)}
-	for _, key := range j.keyExprs(j.node.BuildLeft) {
+	for _, key := range keyExprs(j.keys, j.node.BuildLeft) {
 		slot := slices.IndexFunc(stored, func(e plan.Expr) bool { return plan.Equal(e, key) })
 		if slot < 0 {
 			slot, stored = len(stored), append(stored, key)
@@ -63,14 +57,22 @@ func (j *Join) Builder() (exec.Sink, error) {
 }
 
 func (b *builder) Open(w *exec.Worker) (exec.Consumer, error) {
-	return b.stored.Open(w, func(batch *vector.Batch) error { return b.rows.Add(w, batch) })
+	keep, err := b.rows.Open(w)
+	if err != nil {
+		return nil, err
+	}
+	return b.stored.Open(w, keep)
 }
 
 func (b *builder) Finish() error {
 	j := b.join
 	a := vector.NewArena()
 	defer a.Close()
-	all, err := b.rows.Concatenate(j.region, b.noRow(a))
+	padded := 0
+	if j.preservesProbe() && !j.isExistence() {
+		padded = b.columns
+	}
+	all, err := b.rows.Concatenate(j.region, noRow(a, b.rows, b.kinds, padded))
 	if err != nil {
 		return err
 	}
@@ -79,7 +81,7 @@ func (b *builder) Finish() error {
 		columns: all.Columns[:b.columns],
 		keys:    plan.Map(b.keySlots, func(slot int) *vector.Vector { return all.Columns[slot] }),
 	}
-	if j.lookup, err = j.newLookup(len(j.keys), j.node.On, nil); err != nil {
+	if err := j.buildLookups(); err != nil {
 		return err
 	}
 	if j.preservesBuild() {
@@ -93,13 +95,12 @@ func (b *builder) Finish() error {
 	return err
 }
 
-// noRow returns what position 0 holds. Where nothing will read it, that is a copy of a real row,
-// which spares the column a NULL mask.
-func (b *builder) noRow(a *vector.Arena) *vector.Batch {
-	row, some := a.Batch(1, len(b.kinds)), b.rows.Any()
-	padsBuild := b.join.preservesProbe() && !b.join.isExistence()
-	for i, kind := range b.kinds {
-		if some == nil || padsBuild && i < b.columns {
+// noRow returns what position 0 holds: NULL in the first, padded columns. Nothing reads it in the others,
+// so they get a copy of a real row, which spares them a NULL mask.
+func noRow(a *vector.Arena, rows *exec.Rows, kinds []vector.Kind, padded int) *vector.Batch {
+	row, some := a.Batch(1, len(kinds)), rows.Any()
+	for i, kind := range kinds {
+		if some == nil || i < padded {
 			row.Columns[i] = a.AllNull(kind, 1)
 		} else {
 			row.Columns[i] = a.Slice(some.Columns[i], 0, 1)

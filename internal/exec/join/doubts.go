@@ -33,10 +33,13 @@ func (j *Join) newDoubts() (*doubts, error) {
 			conditions = append(conditions, &plan.Compare{Op: types.Distinct, Left: compared.Condition(), Right: &plan.Const{Value: types.NewBool(false)}})
 		}
 	}
-	d.all = sync.OnceValues(func() (*lookup, error) { return j.newLookup(d.keys, conditions, nil) })
+	all := lookupSpec{keys: j.keys[:d.keys], build: j.build.keys, conditions: conditions}
+	d.all = sync.OnceValues(func() (*lookup, error) { return j.newLookup(all) })
 	var err error
 	if j.build.count > 0 && slices.ContainsFunc(j.build.keys[d.keys:], (*vector.Vector).MayHaveNulls) {
-		if d.withNull, err = j.newLookup(d.keys, conditions, d.hasNull); err != nil {
+		withNull := all
+		withNull.only = d.hasNull
+		if d.withNull, err = j.newLookup(withNull); err != nil {
 			return nil, err
 		}
 	}

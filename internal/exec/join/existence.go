@@ -11,14 +11,14 @@ import (
 // judgeProbeRows serves a semi, anti or mark join whose left side is the probe.
 func (p *prober) judgeProbeRows(in probeBatch) error {
 	a := p.worker.Arena
-	if p.node.Kind == plan.Semi && p.lookup.links == nil {
+	if p.node.Kind == plan.Semi && p.matchesOnce() {
 		// No row can match twice, so the matches are the output.
-		return p.lookup.search(p.worker, in, search{visit: func(matches pairs) error {
+		return p.eachMatch(in, func(matches pairs) error {
 			return p.next(matches.view(a, in.Batch, nil, false))
-		}})
+		})
 	}
 	matched := vector.Zeroed[bool](a, in.Rows)
-	if err := p.flagMatches(p.lookup, in, matched); err != nil {
+	if err := p.eachLookup(in, func(l *lookup, in probeBatch) error { return p.flagMatches(l, in, matched) }); err != nil {
 		return err
 	}
 	var doubted []bool
@@ -46,7 +46,7 @@ func (p *prober) judgeProbeRows(in probeBatch) error {
 // flagMatches flags the probe rows that have a match, and stops at each one's first.
 func (p *prober) flagMatches(l *lookup, in probeBatch, flags []bool) error {
 	return l.search(p.worker, in, search{
-		breadthFirst: true,
+		enough: 1,
 		visit: func(matches pairs) error {
 			matches.flag(flags)
 			return nil
@@ -63,7 +63,8 @@ func (p *prober) flagMatches(l *lookup, in probeBatch, flags []bool) error {
 
 // judgeBuildRows serves a semi, anti or mark join whose left side is the build. Its output is the drain.
 func (p *prober) judgeBuildRows(in probeBatch) error {
-	if err := p.markMatches(p.lookup, in, p.matched); err != nil || p.doubts == nil {
+	err := p.eachLookup(in, func(l *lookup, in probeBatch) error { return p.markMatches(l, in, p.matched) })
+	if err != nil || p.doubts == nil {
 		return err
 	}
 	return p.doubts.eachSearch(p.worker.Arena, in, func(l *lookup, subset probeBatch, _ []uint32) error {
@@ -81,16 +82,14 @@ func (p *prober) markMatches(l *lookup, in probeBatch, marks *tracker) error {
 		},
 		prune: func(r *runs) {
 			for i, end := range r.end {
-				resume := &l.resume[end-1]
-				known := atomic.LoadUint32(resume)
-				from := max(known, r.start[i])
-				for from < end && marks.isMarked(l.links.positions[from]) {
-					from++
+				from := r.start[i]
+				for from < end && marks.isMarked(r.positions[from]) {
+					from = max(from+1, atomic.LoadUint32(&l.resume[from]))
 				}
-				if from > known {
+				if resume := &l.resume[r.start[i]]; from > max(r.start[i], atomic.LoadUint32(resume)) {
 					atomic.StoreUint32(resume, from)
 				}
-				r.next[i] = max(r.next[i], from)
+				r.next[i] = min(max(r.next[i], from), end)
 			}
 		},
 	})

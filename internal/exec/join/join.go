@@ -1,19 +1,22 @@
 // Package join is the one operator behind every kind of join, with either side as the build.
 //
-//	build   rows ──► keys ──► key index ──► position links        (build.go, keys.go, index.go, links.go)
-//	                             │
-//	probe   batch ─► keys ──► run heads ──► pairs ──► join filter ──► outer tracker ──► output
-//	                          (lookup.go)   (pairs.go)                (tracker.go)      (probe.go, existence.go)
+//	build   rows ──► keys ──► key index ──► position links, sorted if there are bounds
+//	                             │               │
+//	probe   batch ─► keys ──► run heads ──► runs, narrowed ──► pairs ──► join filter ──► outer tracker ──► output
+//
+// The index, links and filter together are a lookup. A join has one, or one for each arm of an OR.
 //
 // A position is the number of a build row, from 1. Position 0 is no row: an index returns it for a key that it
 // lacks, and in a join that pads the build side it holds the NULLs. The output is views of the probe batch and of
 // the build columns at those positions, so a column is gathered only if something reads it.
 //
-// With no keys every build row is in one run, and the same code is a vectorized nested loop.
+// With no keys every build row is in one run, and the same code is a vectorized nested loop, or with
+// that run sorted, a range join or a merge join.
 package join
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/exec/eval"
@@ -34,8 +37,11 @@ type Join struct {
 	// pairColumns is what the join filter reads: the probe's columns and then the build's.
 	pairColumns []plan.Column
 
-	build   buildRows
-	lookup  *lookup
+	build buildRows
+	// plain returns the lookup for the join's own condition, which paths need only when one fails.
+	plain   func() (*lookup, error)
+	paths   []path
+	only    *lookup  // the plain one, if there are no paths
 	matched *tracker // nil unless the build side is preserved
 	doubts  *doubts  // nil unless the join is null-aware
 }
@@ -48,8 +54,9 @@ func New(q *exec.Query, n *plan.Join) (*Join, error) {
 		keys:        slices.Concat(n.Keys, n.In),
 		pairColumns: slices.Concat(probe.Output(), build.Output()),
 	}
+	j.plain = sync.OnceValues(j.newPlainLookup)
 	var err error
-	j.probeKeys, err = eval.CompileList(j.keyExprs(!n.BuildLeft), probe.Output())
+	j.probeKeys, err = eval.CompileList(keyExprs(j.keys, !n.BuildLeft), probe.Output())
 	return j, err
 }
 
@@ -61,8 +68,18 @@ func (j *Join) OutputsNothing() bool {
 	return j.build.count == 0 && (!j.preservesProbe() || j.node.Kind == plan.Semi)
 }
 
-func (j *Join) keyExprs(left bool) []plan.Expr {
-	return plan.Map(j.keys, func(key plan.JoinKey) plan.Expr {
+func (j *Join) probeColumns() []plan.Column {
+	return j.pairColumns[:len(j.pairColumns)-len(j.build.columns)]
+}
+func (j *Join) buildColumns() []plan.Column { return j.pairColumns[len(j.probeColumns()):] }
+
+// matchesOnce reports whether a search gives each probe row at most one match.
+func (j *Join) matchesOnce() bool {
+	return j.only != nil && j.only.links == nil || j.node.Kind == plan.Nearest && j.node.Count == 1
+}
+
+func keyExprs(keys []plan.JoinKey, left bool) []plan.Expr {
+	return plan.Map(keys, func(key plan.JoinKey) plan.Expr {
 		if left {
 			return key.Left
 		}

@@ -329,9 +329,9 @@ func TestIndexFollowsTheKeys(t *testing.T) {
 		if err := q.Run(exec.Pipeline{Source: build.batches}, builder); err != nil {
 			t.Fatal(err)
 		}
-		got := fmt.Sprintf("%T %s", j.lookup.index, map[bool]string{false: "exact", true: "hashed"}[j.lookup.codec.hashed])
-		if got != c.want || j.lookup.links != nil {
-			t.Errorf("kind %d on %s: got %s and links %v, want %s and none", c.kind, c.keys[0].name, got, j.lookup.links, c.want)
+		got := fmt.Sprintf("%T %s", j.only.index, map[bool]string{false: "exact", true: "hashed"}[j.only.codec.hashed])
+		if got != c.want || j.only.links != nil {
+			t.Errorf("kind %d on %s: got %s and links %v, want %s and none", c.kind, c.keys[0].name, got, j.only.links, c.want)
 		}
 		j.Close()
 	}

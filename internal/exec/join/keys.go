@@ -37,8 +37,7 @@ func newKeyCodec(keys []plan.JoinKey, build []*vector.Vector) *keyCodec {
 	c := &keyCodec{keys: keys, largest: 1}
 	for i, key := range keys {
 		v := build[i]
-		packable := v.Kind == vector.Int || v.Kind == vector.Float || v.Kind == vector.Bool
-		if !packable || key.NullSafe && v.Nulls != nil && slices.Contains(v.Nulls[1:], true) {
+		if !isOrdinal(v.Kind) || key.NullSafe && v.Nulls != nil && slices.Contains(v.Nulls[1:], true) {
 			return &keyCodec{keys: keys, hashed: true, largest: math.MaxUint64}
 		}
 		bounds := a.Ordered(a.Slice(v, 0, 1)).Bounds

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/tenondb/tenon/internal/exec"
@@ -11,31 +12,41 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// lookup finds the build rows that match a probe row on some of the keys and on a filter.
-// Apart from resume, it does not change once built.
+// lookupSpec says which build rows match a probe row.
+type lookupSpec struct {
+	// keys must be equal. Their values are the first of build, and the first of a probe batch's keys.
+	keys  []plan.JoinKey
+	build []*vector.Vector
+	// order may be nil. Its bounds must hold.
+	order      *runOrder
+	conditions []plan.Expr
+	// only, if not nil, picks the rows to index from their values in build.
+	only func(a *vector.Arena, keys []*vector.Vector) []bool
+}
+
+// lookup finds those rows. Apart from resume, it does not change once built.
 type lookup struct {
-	build  *buildRows
+	lookupSpec
+	rows   *buildRows
 	codec  *keyCodec
 	index  keyIndex
-	links  *links // nil if no run has a second row that matters
 	runs   int
+	links  *links // nil if no run has a second row that matters
 	filter eval.Filter
 	// collides says that some run holds different keys with one hash. Then every pair's keys are compared,
 	// and otherwise only those of a probe row and its run's head.
 	collides bool
-	// resume is for a semi or anti join that builds its left side: by the last place of each run in links,
-	// a place before which all of the run's rows are marked.
+	// resume is for a semi or anti join that builds its left side: all rows from a place in the links
+	// up to resume[place] are marked.
 	resume []uint32
 }
 
-// newLookup indexes the build on its first keys. If only is not nil, it picks the rows to index from their keys.
-func (j *Join) newLookup(keys int, conditions []plan.Expr, only func(a *vector.Arena, keys []*vector.Vector) []bool) (*lookup, error) {
-	filter, err := eval.CompileFilter(conditions, j.pairColumns)
-	if err != nil {
-		return nil, err
-	}
-	l := &lookup{build: &j.build, codec: newKeyCodec(j.keys[:keys], j.build.keys), filter: filter}
-	anyRowWillDo := j.isExistence() && !j.node.BuildLeft && len(filter) == 0
+// longestScanned is the length up to which testing each row of a run costs less than sorting and searching it.
+const longestScanned = 12
+
+func (j *Join) newLookup(spec lookupSpec) (_ *lookup, err error) {
+	l := &lookup{lookupSpec: spec, rows: &j.build, codec: newKeyCodec(spec.keys, spec.build)}
+	anyRowWillDo := j.isExistence() && !j.node.BuildLeft && len(l.conditions) == 0 && l.order == nil
 	if l.index, err = newKeyIndex(j.query, j.region, l.codec.largest, j.build.count, !anyRowWillDo); err != nil {
 		return nil, err
 	}
@@ -44,144 +55,92 @@ func (j *Join) newLookup(keys int, conditions []plan.Expr, only func(a *vector.A
 		return nil, err
 	}
 	defer memory.Free(j.region, heads)
-
-	var runs, repeats atomic.Int64
-	err = j.build.eachBatch(j.query, func(w *exec.Worker, from, to int) {
-		columns := slice(w.Arena, j.build.keys, from, to)
-		words := l.codec.encode(w, to-from, columns)
-		if only != nil {
-			kernel.ClearWhere(words, only(w.Arena, columns), false)
-		}
-		l.index.insert(heads[from:to], words, uint32(from))
-		first, later := countHeads(heads[from:to], uint32(from))
-		runs.Add(int64(first))
-		repeats.Add(int64(later))
-	})
-	if l.runs = int(runs.Load()); err != nil || repeats.Load() == 0 {
-		return l, err
+	repeats, err := l.insertRows(j.query, heads)
+	if err == nil && repeats && l.codec.hashed {
+		l.collides, err = l.findCollision(j.query, heads)
 	}
-	if l.codec.hashed {
-		if l.collides, err = l.findCollision(j.query, heads); err != nil {
-			return nil, err
-		}
-	}
-	if anyRowWillDo && !l.collides {
-		return l, nil
-	}
-	if l.links, err = j.newLinks(heads, l.runs); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if j.isExistence() && j.node.BuildLeft {
-		l.resume, err = zeroed[uint32](j.query, j.region, j.build.count)
+	mustSort := l.order != nil && l.order.asConditions == nil
+	if repeats && (!anyRowWillDo || l.collides) || mustSort {
+		if err := j.link(l, heads, mustSort); err != nil {
+			return nil, err
+		}
+	} else {
+		l.scanRuns()
 	}
+	l.filter, err = eval.CompileFilter(l.conditions, j.pairColumns)
 	return l, err
 }
 
-// countHeads returns how many of the rows at consecutive positions start a run, and how many continue one.
-func countHeads(heads []uint32, position uint32) (first, later int) {
-	indexed := 0
-	for i, head := range heads {
-		first += kernel.Bit(head == position+uint32(i))
-		indexed += kernel.Bit(head != 0)
+// insertRows fills the index and sets the head of each position. It reports whether any key repeats.
+func (l *lookup) insertRows(q *exec.Query, heads []uint32) (bool, error) {
+	var runs, indexed atomic.Int64
+	var bounded []*boundedColumn
+	if l.order != nil {
+		bounded = l.order.bounded()
 	}
-	return first, indexed - first
+	heads[0] = 0
+	err := l.rows.eachBatch(q, func(w *exec.Worker, from, to int) {
+		a := w.Arena
+		columns := slice(a, l.build, from, to)
+		words := l.codec.encode(w, to-from, columns)
+		if l.only != nil {
+			kernel.ClearWhere(words, l.only(a, columns), false)
+		}
+		for _, c := range bounded {
+			kernel.ClearWhere(words, a.Slice(c.values, from, to).Nulls, true) // NULL is within no bound
+		}
+		l.index.insert(heads[from:to], words, uint32(from))
+		var first, all int
+		for i, head := range heads[from:to] {
+			first += kernel.Bit(head == uint32(from+i))
+			all += kernel.Bit(head != 0)
+		}
+		runs.Add(int64(first))
+		indexed.Add(int64(all))
+	})
+	l.runs = int(runs.Load())
+	return indexed.Load() > runs.Load(), err
 }
 
 // findCollision reports whether any row's keys differ from those of its run's head.
 func (l *lookup) findCollision(q *exec.Query, heads []uint32) (bool, error) {
 	var found atomic.Bool
-	err := l.build.eachBatch(q, func(w *exec.Worker, from, to int) {
+	err := l.rows.eachBatch(q, func(w *exec.Worker, from, to int) {
 		rows := nonZero(w.Arena, heads[from:to])
-		if kernel.Count(l.codec.equal(w.Arena, slice(w.Arena, l.build.keys, from, to), l.build.keys, rows)) < rows.len() {
+		if kernel.Count(l.codec.equal(w.Arena, slice(w.Arena, l.build, from, to), l.build, rows)) < rows.len() {
 			found.Store(true)
 		}
 	})
 	return found.Load(), err
 }
 
-// probeBatch is a batch of the probe side with its keys.
-type probeBatch struct {
-	*vector.Batch
-	keys []*vector.Vector
-}
-
-// heads pairs each probe row that has a run with the head of that run.
-func (l *lookup) heads(w *exec.Worker, in probeBatch) pairs {
-	a := w.Arena
-	heads := vector.Scratch[uint32](a, in.Rows)
-	l.index.find(a, heads, l.codec.encode(w, in.Rows, in.keys))
-	found := nonZero(a, heads)
-	if l.codec.hashed && !l.collides {
-		return l.withEqualKeys(a, in, found)
+// link lists each run's rows, sorted if that is needed or pays.
+func (j *Join) link(l *lookup, heads []uint32, mustSort bool) error {
+	links, ranks, err := j.measureRuns(heads, l.runs)
+	if err != nil {
+		return err
 	}
-	return found
-}
-
-func (l *lookup) withEqualKeys(a *vector.Arena, in probeBatch, candidates pairs) pairs {
-	same := l.codec.equal(a, in.keys, l.build.keys, candidates)
-	if kernel.Count(same) == len(same) {
-		return candidates
-	}
-	return candidates.keep(a, kernel.Positions(vector.Scratch[uint32](a, len(same)), same, true))
-}
-
-// accept is the join filter: it returns the candidates that match.
-func (l *lookup) accept(a *vector.Arena, in probeBatch, candidates pairs) (pairs, error) {
-	if l.collides {
-		candidates = l.withEqualKeys(a, in, candidates)
-	}
-	if len(l.filter) == 0 || candidates.len() == 0 {
-		return candidates, nil
-	}
-	passed, err := l.filter.Select(a, candidates.view(a, in.Batch, l.build.columns, false))
-	return candidates.keep(a, passed), err
-}
-
-// search is a way to go through the matches of a batch.
-type search struct {
-	// visit takes some matches. It borrows them, and may allocate from the arena.
-	visit func(matches pairs) error
-	// prune, if not nil, removes candidates that no longer matter, before each round.
-	prune func(*runs)
-	// breadthFirst tries a few candidates of every row in a round, which suits a search that stops at the first match.
-	breadthFirst bool
-}
-
-// search visits the matches of a batch, at most a batch's worth at a time.
-func (l *lookup) search(w *exec.Worker, in probeBatch, s search) error {
-	a := w.Arena
-	round := func(candidates pairs) error {
-		matches, err := l.accept(a, in, candidates)
-		if err != nil || matches.len() == 0 {
+	defer memory.Free(j.region, ranks)
+	l.links = links
+	if j.isExistence() && j.node.BuildLeft {
+		if l.resume, err = zeroed[uint32](j.query, j.region, len(heads)); err != nil {
 			return err
 		}
-		return s.visit(matches)
 	}
-	heads := l.heads(w, in)
-	if l.links == nil {
-		return round(heads)
+	// The threshold follows the batch size, so that tests with tiny batches sort tiny runs.
+	if mustSort || l.order != nil && int(links.longest) > min(longestScanned, j.query.BatchRows/4) {
+		return j.sortRuns(l.order, links, heads)
 	}
-	remaining := l.links.runsOf(a, heads)
-	for {
-		if s.prune != nil {
-			s.prune(remaining)
-			remaining.dropEmpty()
-		}
-		if len(remaining.probe) == 0 {
-			return nil
-		}
-		if err := w.Interrupted(); err != nil {
-			return err
-		}
-		perRun := w.BatchRows
-		if s.breadthFirst {
-			perRun = max(1, w.BatchRows/len(remaining.probe))
-		}
-		mark := a.Mark()
-		err := round(remaining.take(a, w.BatchRows, perRun))
-		a.Release(mark)
-		if err != nil {
-			return err
-		}
+	l.scanRuns()
+	return j.fillRuns(links, heads, ranks)
+}
+
+// scanRuns leaves any bounds to the join filter.
+func (l *lookup) scanRuns() {
+	if l.order != nil {
+		l.order, l.conditions = nil, slices.Concat(l.order.asConditions, l.conditions)
 	}
 }

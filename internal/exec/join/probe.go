@@ -24,7 +24,7 @@ func (j *Join) Open(w *exec.Worker, next exec.Consumer) (exec.Consumer, error) {
 		probe = p.judgeBuildRows
 	case j.isExistence():
 		probe = p.judgeProbeRows
-	case j.preservesProbe() && j.lookup.links == nil:
+	case j.preservesProbe() && j.matchesOnce():
 		probe = p.extendRows
 	case j.preservesProbe():
 		probe = p.outputPairsAndUnmatched
@@ -48,16 +48,16 @@ func (p *prober) output(in probeBatch, rows pairs) error {
 
 // outputPairs serves a join that drops unmatched probe rows.
 func (p *prober) outputPairs(in probeBatch) error {
-	return p.lookup.search(p.worker, in, search{visit: func(matches pairs) error {
+	return p.eachMatch(in, func(matches pairs) error {
 		p.matched.mark(matches.build)
 		return p.output(in, matches)
-	}})
+	})
 }
 
-// extendRows serves an outer join on unique keys, whose output is the probe batch with more columns.
+// extendRows serves an outer join with at most one match a row, whose output is the probe batch with more columns.
 func (p *prober) extendRows(in probeBatch) error {
 	partners := vector.Zeroed[uint32](p.worker.Arena, in.Rows)
-	err := p.lookup.search(p.worker, in, search{visit: func(matches pairs) error {
+	err := p.eachMatch(in, func(matches pairs) error {
 		p.matched.mark(matches.build)
 		if matches.probe == nil {
 			partners = matches.build
@@ -65,7 +65,7 @@ func (p *prober) extendRows(in probeBatch) error {
 			kernel.Scatter(partners, matches.build, matches.probe)
 		}
 		return nil
-	}})
+	})
 	if err != nil {
 		return err
 	}
@@ -78,14 +78,14 @@ var errSecondRow = sqlerr.New(sqlerr.CardinalityViolation, "more than one row re
 func (p *prober) outputPairsAndUnmatched(in probeBatch) error {
 	a := p.worker.Arena
 	matched, total := vector.Zeroed[bool](a, in.Rows), 0
-	err := p.lookup.search(p.worker, in, search{visit: func(matches pairs) error {
+	err := p.eachMatch(in, func(matches pairs) error {
 		matches.flag(matched)
 		if total += matches.len(); p.node.Kind == plan.Single && total > kernel.Count(matched) {
 			return errSecondRow
 		}
 		p.matched.mark(matches.build)
 		return p.output(in, matches)
-	}})
+	})
 	if err != nil {
 		return err
 	}

@@ -26,9 +26,13 @@ type KeySet struct {
 
 // KeySet returns the set that a filter asks for, or nil if it would not repay its cost.
 func (j *Join) KeySet(source plan.FilterSource) (*KeySet, error) {
-	_, isBitmap := j.lookup.index.(bitmapIndex)
-	if source.Adjacent && (isBitmap || j.lookup.index.bytes() <= cachedIndexBytes) ||
-		j.build.count > exec.MorselRows && float64(j.lookup.runs) > usefulShare*source.ProbeDistinct {
+	l := j.only
+	if l == nil {
+		l = j.paths[0].lookup
+	}
+	_, isBitmap := l.index.(bitmapIndex)
+	if source.Adjacent && (isBitmap || l.index.bytes() <= cachedIndexBytes) ||
+		j.build.count > exec.MorselRows && float64(l.runs) > usefulShare*source.ProbeDistinct {
 		return nil, nil
 	}
 	column := j.build.keys[source.Key : source.Key+1]

@@ -70,7 +70,7 @@ func (d drain) batch(a *vector.Arena, from, to int) *vector.Batch {
 		return d.verdict(a, rows, matched, doubted)
 	}
 	unmatched := kernel.Positions(vector.Scratch[uint32](a, to-from), matched, false)
-	probeColumns := d.pairColumns[:len(d.pairColumns)-len(d.build.columns)]
+	probeColumns := d.probeColumns()
 	padded, probe, build := sideBySide(a, len(unmatched), len(probeColumns), len(rows.Columns), d.node.BuildLeft)
 	a.ViewAll(build, rows.Columns, unmatched)
 	for i, column := range probeColumns {

@@ -6,21 +6,29 @@ import (
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
+	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// Pairs is kernel.SortPairs on all of a query's workers, and can be cancelled.
-func Pairs(q *exec.Query, pairs kernel.Pairs) error {
-	scratch := q.Memory.Child()
-	defer scratch.Drop()
-	s := sorter{query: q, pairs: pairs, levels: []level{{words: pairs.Keys}}, wanted: len(pairs.Keys)}
-	return s.sort(scratch)
+// Positions fills positions with those of the rows of some plain columns, sorted on each in turn.
+// Of order it reads only the directions.
+func Positions(q *exec.Query, positions []uint32, columns []*vector.Vector, order []plan.SortKey) error {
+	keys := make([]key, len(order))
+	for i, k := range order {
+		keys[i] = key{i, k.Descending, k.NullsFirst}
+	}
+	return sortPositions(q, positions, &vector.Batch{Rows: len(positions), Columns: columns}, keys, len(positions))
 }
 
-// sortPositions fills positions with those of the levels' rows, the first wanted of them in order.
-// It overwrites the first level's words.
-func sortPositions(q *exec.Query, scratch *memory.Region, positions []uint32, levels []level, wanted int) error {
-	err := inPieces(q, len(positions), func(_ *exec.Worker, _, from, to int) { kernel.Sequence(positions[from:to], uint32(from)) })
+// sortPositions fills positions with those of the rows, the first wanted of them in order.
+func sortPositions(q *exec.Query, positions []uint32, rows *vector.Batch, keys []key, wanted int) error {
+	scratch := q.Memory.Child()
+	defer scratch.Drop()
+	levels, err := normalize(q, scratch, rows, keys)
+	if err != nil {
+		return err
+	}
+	err = inPieces(q, len(positions), func(_ *exec.Worker, _, from, to int) { kernel.Sequence(positions[from:to], uint32(from)) })
 	if err != nil || len(levels) == 0 {
 		return err
 	}

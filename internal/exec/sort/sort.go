@@ -62,7 +62,7 @@ func New(q *exec.Query, n *plan.Sort) (*Sort, error) {
 // Open implements exec.Sink.
 func (s *Sort) Open(w *exec.Worker) (exec.Consumer, error) {
 	if s.top == 0 {
-		return func(b *vector.Batch) error { return s.rows.Add(w, b) }, nil
+		return s.rows.Open(w)
 	}
 	list := newShortlist(s)
 	s.shortlists = append(s.shortlists, list)
@@ -121,16 +121,10 @@ func (s *Sort) order(rows *exec.Rows) (result sorted, err error) {
 	if s.top > 0 {
 		wanted = min(wanted, s.top)
 	}
-	scratch := s.query.Memory.Child()
-	defer scratch.Drop()
 	if result.positions, err = memory.Make[uint32](result.region, result.rows.Rows); err != nil {
 		return result, err
 	}
-	levels, err := normalize(s.query, scratch, result.rows, s.keys)
-	if err != nil {
-		return result, err
-	}
-	err = sortPositions(s.query, scratch, result.positions, levels, wanted)
+	err = sortPositions(s.query, result.positions, result.rows, s.keys, wanted)
 	result.positions = result.positions[:wanted]
 	return result, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 func sink(t rapid.TB, q *exec.Query, n *plan.Sort, input exec.Source) *Sort {
@@ -132,29 +133,28 @@ func TestTopUsesBoundedMemoryEvenIfEveryRowIsACandidate(t *testing.T) {
 	}
 }
 
-func TestPairs(t *testing.T) {
+func TestPositions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		q, budget := exectest.DrawQuery(t)
 		keys := rapid.SliceOfN(rapid.Int64(), rapid.SampledFrom([]int{0, 500}).Draw(t, "least"), -1).Draw(t, "keys")
-		pairs := kernel.Pairs{Keys: slices.Clone(keys), Positions: make([]uint32, len(keys))}
-		kernel.Sequence(pairs.Positions, 0)
-		want := slices.Clone(pairs.Positions)
+		got, want := make([]uint32, len(keys)), make([]uint32, len(keys))
+		kernel.Sequence(want, 0)
 		slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(keys[a], keys[b]) })
-		if err := Pairs(q, pairs); err != nil {
+		if err := Positions(q, got, []*vector.Vector{vector.Wrap(vector.Int, keys)}, []plan.SortKey{{}}); err != nil {
 			t.Fatal(err)
 		}
-		if slices.Sort(keys); !slices.Equal(pairs.Keys, keys) || !slices.Equal(pairs.Positions, want) || budget.Used() != 0 {
-			t.Fatalf("got %v with %d bytes held, want %v at %v", pairs, budget.Used(), keys, want)
+		if !slices.Equal(got, want) || budget.Used() != 0 {
+			t.Fatalf("got %v with %d bytes held, want %v", got, budget.Used(), want)
 		}
 	})
 }
 
-func TestPairsCanBeCancelled(t *testing.T) {
+func TestPositionsCanBeCancelled(t *testing.T) {
 	q, _ := exectest.NewQuery(1)
 	ctx, cancel := context.WithCancel(q.Context)
 	q.Context = ctx
 	cancel()
-	if err := Pairs(q, kernel.Pairs{Keys: []int64{2, 1}, Positions: []uint32{0, 1}}); !errors.Is(err, context.Canceled) {
+	if err := Positions(q, []uint32{0, 1}, []*vector.Vector{vector.Wrap(vector.Int, []int64{2, 1})}, []plan.SortKey{{}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,79 @@
+package join
+
+import (
+	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// runs is the candidates that remain for some probe rows: positions[next[i]:end[i]] for row probe[i],
+// out of a range that began at start[i].
+type runs struct {
+	positions               []uint32
+	probe, start, next, end []uint32
+	// If tree is not nil, only the places whose key in it is at least least[i] are candidates.
+	tree  *tree
+	least []int64
+}
+
+// runsOf returns the whole run of each pair's head.
+func (l *links) runsOf(a *vector.Arena, heads pairs) *runs {
+	n := heads.len()
+	lists := vector.Scratch[uint32](a, 4*n)
+	r := &runs{positions: l.positions, probe: lists[:n], start: lists[n : 2*n], next: lists[2*n : 3*n], end: lists[3*n:]}
+	copy(r.probe, heads.probeRows(a))
+	kernel.Gather(r.start, l.starts, heads.build)
+	copy(r.next, r.start)
+	kernel.Gather(r.end, l.starts[1:], heads.build)
+	return r
+}
+
+// shorten leaves each run its first few candidates.
+func (r *runs) shorten(length uint32) {
+	for i, next := range r.next {
+		r.end[i] = next + min(r.end[i]-next, length)
+	}
+}
+
+// take removes up to room pairs from the first runs, and at most perRun from each.
+func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
+	probe, build := vector.Scratch[uint32](a, room+kernel.Short), vector.Scratch[uint32](a, room+kernel.Short)
+	n := 0
+	for i := 0; i < len(r.probe) && n < room; i++ {
+		from, length := r.next[i], min(perRun, room-n)
+		if r.tree != nil {
+			length, r.next[i] = r.tree.collect(build[n:n+length], r.positions, from, r.end[i], r.least[i])
+		} else {
+			length = min(length, int(r.end[i]-from))
+			r.next[i] = from + uint32(length)
+			kernel.CopyShort(build[n:], r.positions[from:], length)
+		}
+		kernel.FillShort(probe[n:], r.probe[i], length)
+		n += length
+	}
+	finished := 0
+	for finished < len(r.probe) && r.next[finished] == r.end[finished] {
+		finished++
+	}
+	r.keep(finished, len(r.probe))
+	return pairs{probe[:n], build[:n]}
+}
+
+// dropEmpty removes the runs that have no candidate left.
+func (r *runs) dropEmpty() {
+	n := 0
+	for i := range r.probe {
+		r.probe[n], r.start[n], r.next[n], r.end[n] = r.probe[i], r.start[i], r.next[i], r.end[i]
+		if r.tree != nil {
+			r.least[n] = r.least[i]
+		}
+		n += kernel.Bit(r.next[n] < r.end[n])
+	}
+	r.keep(0, n)
+}
+
+func (r *runs) keep(from, to int) {
+	r.probe, r.start, r.next, r.end = r.probe[from:to], r.start[from:to], r.next[from:to], r.end[from:to]
+	if r.tree != nil {
+		r.least = r.least[from:to]
+	}
+}

@@ -1,0 +1,158 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/sort"
+	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/memory"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
+)
+
+// runOrder keeps each run sorted, so that the rows which satisfy inequalities are a range of it that a search finds.
+//
+//	run of one key   lo:  2  3  5  8  9 14      t between lo and hi, for t = 8:
+//	                 hi:  4 20  6  9 11 15      the sorted column leaves lo <= 8,
+//	                         ▲     ▲            and the tree finds those of them with hi >= 8
+type runOrder struct {
+	// columns are the sort keys. One that follows a column with bounds has bounds only if those pin a single value.
+	columns []*boundedColumn
+	// second, which may be nil, has one bound and is searched through tree.
+	second *boundedColumn
+	tree   *tree
+	// walk says that probe rows arrive in the order of the columns.
+	walk bool
+	// asConditions, unless the order itself matters, does the bounds' work in the join filter. Short runs use that.
+	asConditions []plan.Expr
+}
+
+// boundedColumn is a build column and the inequalities on it.
+type boundedColumn struct {
+	values *vector.Vector
+	order  plan.SortKey
+	bounds []bound
+
+	ordinals *ordinals
+	keys     []int64 // the ordinals of links.positions, and one to spare
+}
+
+// bound is "column op value", with the value among a probe batch's keys.
+type bound struct {
+	op    types.Comparison
+	value int
+}
+
+// cut returns where the bound falls for the rows of some runs, and whether it admits what comes from there on
+// or what comes before.
+func (c *boundedColumn) cut(a *vector.Arena, b bound, in probeBatch, rows []uint32) (_ cuts, admitsLater bool) {
+	value := in.keys[b.value]
+	if len(rows) < in.Rows {
+		value = a.View(value, rows)
+	}
+	admitsLater = b.op.Holds(1) != c.order.Descending
+	return c.ordinals.cut(a, value, admitsLater != b.op.Holds(0)), admitsLater
+}
+
+func (o *runOrder) bounded() []*boundedColumn {
+	return slices.DeleteFunc(append(slices.Clone(o.columns), o.second), func(c *boundedColumn) bool { return c == nil || len(c.bounds) == 0 })
+}
+
+// sortRuns fills in the positions of links, whose starts are known, and lays the searched columns out beside them.
+func (j *Join) sortRuns(o *runOrder, l *links, heads []uint32) error {
+	// Sorting on its run's start first moves a row into its run. Rows that are in none go last.
+	total := l.starts[len(l.starts)-1]
+	runStarts, err := memory.Make[int64](j.region, len(heads))
+	if err != nil {
+		return err
+	}
+	defer memory.Free(j.region, runStarts)
+	l.starts[0] = total
+	err = j.query.EachBatch(len(heads), func(_ *exec.Worker, from, to int) {
+		kernel.GatherConverted(runStarts[from:to], l.starts, heads[from:to])
+	})
+	l.starts[0] = 0
+	if err != nil {
+		return err
+	}
+	columns, order := []*vector.Vector{vector.Wrap(vector.Int, runStarts)}, []plan.SortKey{{}}
+	columns[0].Bounds = vector.Bounds{Max: int64(total)}
+	for _, c := range o.columns {
+		columns, order = append(columns, c.values), append(order, c.order)
+	}
+	if err := sort.Positions(j.query, l.positions[:len(heads)], columns, order); err != nil {
+		return err
+	}
+	for _, c := range o.bounded() {
+		if err := j.layOut(c, l.positions[:total]); err != nil {
+			return err
+		}
+	}
+	if o.second != nil {
+		o.tree, err = j.newTree(o.second.keys, l.starts)
+	}
+	return err
+}
+
+func (j *Join) layOut(c *boundedColumn, positions []uint32) (err error) {
+	if c.ordinals, err = j.newOrdinals(c.values, c.order.Descending); err != nil {
+		return err
+	}
+	if c.keys, err = memory.Make[int64](j.region, len(positions)+1); err != nil {
+		return err
+	}
+	return j.query.EachBatch(len(positions), func(w *exec.Worker, from, to int) { c.ordinals.read(w.Arena, c.keys[from:to], positions[from:to]) })
+}
+
+// narrow cuts each run down to the rows within the bounds.
+func (o *runOrder) narrow(a *vector.Arena, in probeBatch, r *runs) {
+	for _, c := range o.bounded() {
+		for _, b := range c.bounds {
+			if nulls := a.Nulls(in.keys[b.value]); nulls != nil {
+				for i, row := range r.probe {
+					r.end[i] -= (r.end[i] - r.next[i]) & -uint32(kernel.Bit(nulls[row]))
+				}
+			}
+		}
+	}
+	for i, c := range o.columns {
+		near := kernel.Anywhere
+		for _, b := range c.bounds {
+			cuts, admitsLater := c.cut(a, b, in, r.probe)
+			r.cutAt(a, c.keys, cuts, admitsLater, near, o.walk && i == 0)
+			// The other end of a band is seldom far away.
+			if near = kernel.NearEnd; admitsLater {
+				near = kernel.NearStart
+			}
+		}
+	}
+	if o.second != nil {
+		cuts, _ := o.second.cut(a, o.second.bounds[0], in, r.probe)
+		r.cutAt(a, o.tree.reach, cuts, true, kernel.NearEnd, false)
+		r.tree, r.least = o.tree, cuts.least
+	}
+	copy(r.start, r.next)
+	r.dropEmpty()
+}
+
+// cutAt keeps the part of each run from its cut on, or the part before it.
+func (r *runs) cutAt(a *vector.Arena, keys []int64, c cuts, keepLater bool, near kernel.Near, walk bool) {
+	places := vector.Scratch[uint32](a, len(r.probe))
+	if walk {
+		kernel.WalkToAtLeast(places, keys, r.next, r.end, c.least)
+	} else {
+		kernel.FirstAtLeast(places, keys, r.next, r.end, c.least, near)
+	}
+	for i, beyond := range c.beyond {
+		if beyond {
+			places[i] = r.end[i]
+		}
+	}
+	if keepLater {
+		r.next = places
+	} else {
+		r.end = places
+	}
+}

@@ -1,0 +1,89 @@
+package join
+
+import (
+	"math"
+
+	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/memory"
+)
+
+// A node of the tree is one cache line.
+const (
+	fanOutBits = 3
+	fanOut     = 1 << fanOutBits
+)
+
+// tree finds, in any range of the links, the places whose key is at least some value, in time that follows
+// the number found.
+type tree struct {
+	// levels[0] is the keys, and each element of a later level is the greatest of fanOut in the one before.
+	levels [][]int64
+	// reach is the greatest key so far in each run. It ascends, so one search skips all that precedes the first
+	// match. That is enough until one long interval reaches past many short ones; the levels step over those.
+	reach []int64
+}
+
+func (j *Join) newTree(keys []int64, starts []uint32) (*tree, error) {
+	reach, err := memory.Make[int64](j.region, len(keys))
+	if err != nil {
+		return nil, err
+	}
+	for head := range len(starts) - 1 {
+		greatest := int64(math.MinInt64)
+		for place := starts[head]; place < starts[head+1]; place++ {
+			greatest = max(greatest, keys[place])
+			reach[place] = greatest
+		}
+	}
+	t := &tree{levels: [][]int64{keys}, reach: reach}
+	for below := keys[:len(keys)-1]; len(below) > 1; {
+		level, err := memory.Make[int64](j.region, (len(below)+fanOut-1)/fanOut)
+		if err != nil {
+			return nil, err
+		}
+		for i := range level {
+			level[i] = math.MinInt64
+			for _, key := range below[i*fanOut : min((i+1)*fanOut, len(below))] {
+				level[i] = max(level[i], key)
+			}
+		}
+		t.levels, below = append(t.levels, level), level
+	}
+	return t, nil
+}
+
+// collect copies to out, until it is full, the positions at the places from from up to to whose key is at least least.
+// It returns how many, and where to go on from.
+func (t *tree) collect(out, positions []uint32, from, to uint32, least int64) (n int, next uint32) {
+	keys := t.levels[0]
+	for from < to && n < len(out) {
+		if to-from > 2*fanOut {
+			from = t.skip(from, to, least)
+		}
+		for stop := min(to, from|(fanOut-1)+1); from < stop && n < len(out); from++ {
+			out[n] = *kernel.At(positions, from)
+			n += kernel.Bit(*kernel.At(keys, from) >= least)
+		}
+	}
+	return n, from
+}
+
+// skip steps over whole nodes that hold no key of at least least, and returns where it stopped, at most to.
+func (t *tree) skip(from, to uint32, least int64) uint32 {
+	if from%fanOut != 0 {
+		return from
+	}
+	for level, node := 1, uint64(from/fanOut); node<<(level*fanOutBits) < uint64(to); {
+		switch {
+		case *kernel.At(t.levels[level], node) < least:
+			for node++; node%fanOut == 0 && level+1 < len(t.levels); level++ {
+				node /= fanOut
+			}
+		case level == 1:
+			return uint32(node * fanOut)
+		default:
+			level, node = level-1, node*fanOut
+		}
+	}
+	return to
+}
