@@ -26,7 +26,11 @@ func At[T any, I ~int | ~uint32 | ~uint64](s []T, i I) *T {
 
 // Bit returns 1 for true and 0 for false, without a branch.
 func Bit(b bool) int {
-	return int(*(*uint8)(unsafe.Pointer(&b)))
+	bit := 0
+	if b {
+		bit = 1
+	}
+	return bit
 }
 
 // Cast reinterprets the memory of s as elements of another pointer-free type.

@@ -90,6 +90,29 @@ func nextDigitPrefix(words []uint64, values []int64, low int64, count, stride ui
 	return n
 }
 
+func bloomPrefix(out, bloom []uint32, words []uint64, shift uint) int {
+	n := vectorPrefix(len(words))
+	if n > 0 {
+		bloomAVX2(start(out), start(bloom), start(words), n, shift)
+	}
+	return n
+}
+
+func bucketsPrefix(out []uint32, table []Bucket, homes []uint32, words []uint64) int {
+	if !UseAVX2 || len(words) == 0 {
+		return 0
+	}
+	bucketsAVX2(start(out), start(table), start(homes), start(words), len(words))
+	return len(words)
+}
+
+// prefetch starts loading base[i*size] for each index, and does not wait for it.
+func prefetch(base unsafe.Pointer, size uintptr, indexes []uint32) {
+	if UseAVX2 && len(indexes) > 0 {
+		prefetchAll(base, start(indexes), len(indexes), size)
+	}
+}
+
 // extremesPrefix leaves some of the prefix's values in out, its least and its greatest among them.
 func extremesPrefix(out *[16]int64, values []int64) int {
 	n := vectorPrefix(len(values))
@@ -137,6 +160,15 @@ func firstDigitAVX2(words, values unsafe.Pointer, n int, low int64, count uint64
 
 //go:noescape
 func nextDigitAVX2(words, values unsafe.Pointer, n int, low int64, count, stride uint64)
+
+//go:noescape
+func bloomAVX2(out, bloom, words unsafe.Pointer, n int, shift uint)
+
+//go:noescape
+func bucketsAVX2(out, table, homes, words unsafe.Pointer, n int)
+
+//go:noescape
+func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
 
 //go:noescape
 func extremesAVX2(out, values unsafe.Pointer, n int)

@@ -267,3 +267,102 @@ loop:
 	VMOVDQU Y3, 96(DI)
 	VZEROUPPER
 	RET
+
+// PICK sets in Y4 the bit that five bits of Y2 name, SKIP bits from its top.
+#define PICK(SKIP) \
+	VPSLLD  $SKIP, Y2, Y3; \
+	VPSRLD  $27, Y3, Y3; \
+	VPSLLVD Y3, Y15, Y3; \
+	VPOR    Y3, Y4, Y4
+
+TEXT ·bloomAVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), DI
+	MOVQ bloom+8(FP), R8
+	MOVQ words+16(FP), SI
+	MOVQ n+24(FP), CX
+	BROADCAST(VPBROADCASTD, shift+32(FP), X10, Y10)
+	BROADCAST(VPBROADCASTD, $0x9E3779B1, X11, Y11)
+	BROADCAST(VPBROADCASTD, $0x6A09E667, X12, Y12)
+	BROADCAST(VPBROADCASTD, $0xBB67AE85, X13, Y13)
+	BROADCAST(VPBROADCASTD, $0x3C6EF373, X14, Y14)
+	BROADCAST(VPBROADCASTD, $1, X15, Y15)
+
+loop:
+	VMOVDQU    (SI), Y2
+	VSHUFPS    $0x88, 32(SI), Y2, Y0
+	VSHUFPS    $0xDD, 32(SI), Y2, Y1
+	VPMULLD    Y11, Y0, Y0
+	VPMULLD    Y12, Y1, Y1
+	VPADDD     Y1, Y0, Y0
+	VPSRLD     $15, Y0, Y1
+	VPXOR      Y1, Y0, Y0
+	VPMULLD    Y13, Y0, Y0
+	VPMULLD    Y14, Y0, Y2
+	VPSRLVD    Y10, Y0, Y0
+	VPCMPEQD   Y5, Y5, Y5
+	VPXOR      Y1, Y1, Y1
+	VPGATHERDD Y5, (R8)(Y0*4), Y1
+	VPXOR      Y4, Y4, Y4
+	PICK(0)
+	PICK(5)
+	PICK(10)
+	VPAND      Y4, Y1, Y1
+	VPCMPEQD   Y4, Y1, Y1
+	VPAND      Y15, Y1, Y1
+	VPERMQ     $0xD8, Y1, Y1
+	VMOVDQU    Y1, (DI)
+	ADDQ       $64, SI
+	ADDQ       $32, DI
+	SUBQ       $8, CX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
+// Any positive count will do from here on.
+
+// Two overlapping comparisons cover the five words, and a sixth bit stands for none of them.
+TEXT ·bucketsAVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), DI
+	MOVQ table+8(FP), R8
+	MOVQ homes+16(FP), R9
+	MOVQ words+24(FP), SI
+	MOVQ n+32(FP), CX
+	XORQ DX, DX
+
+loop:
+	MOVL         (32*4)(R9)(DX*4), AX
+	SHLQ         $6, AX
+	PREFETCHT0   (R8)(AX*1)
+	MOVL         (R9)(DX*4), R10
+	SHLQ         $6, R10
+	ADDQ         R8, R10
+	VPBROADCASTQ (SI)(DX*8), Y0
+	VPCMPEQQ     (R10), Y0, Y1
+	VPCMPEQQ     8(R10), Y0, Y2
+	VMOVMSKPD    Y1, AX
+	VMOVMSKPD    Y2, BX
+	LEAL         32(BX)(BX*1), BX
+	ORL          BX, AX
+	TZCNTL       AX, AX
+	MOVL         40(R10)(AX*4), AX
+	MOVL         AX, (DI)(DX*4)
+	INCQ         DX
+	CMPQ         DX, CX
+	JB           loop
+	VZEROUPPER
+	RET
+
+TEXT ·prefetchAll(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), R8
+	MOVQ indexes+8(FP), SI
+	MOVQ n+16(FP), CX
+	MOVQ size+24(FP), BX
+
+loop:
+	MOVL       (SI), AX
+	IMULQ      BX, AX
+	PREFETCHT0 (R8)(AX*1)
+	ADDQ       $4, SI
+	DECQ       CX
+	JNZ        loop
+	RET

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/tenondb/tenon/internal/exec"
@@ -13,7 +14,7 @@ import (
 // Inserts may run concurrently with each other, and finds with each other.
 type keyIndex interface {
 	// insert adds rows at consecutive positions, and sets each one's head. A row whose word is 0 gets 0.
-	insert(heads []uint32, words []uint64, first uint32)
+	insert(a *vector.Arena, heads []uint32, words []uint64, first uint32)
 	find(a *vector.Arena, heads []uint32, words []uint64)
 	bytes() int
 }
@@ -39,9 +40,7 @@ func newKeyIndex(q *exec.Query, region *memory.Region, largest uint64, rows int,
 		array, err := zeroed[uint32](q, region, int(largest)+1)
 		return arrayIndex(array), err
 	}
-	// A table that stays in cache can afford to be emptier, and so to have fewer collisions.
-	table, err := zeroed[kernel.Slot](q, region, max(2*rows, min(8*rows, 1<<14))+1)
-	return hashIndex(table), err
+	return newHashIndex(q, region, rows)
 }
 
 // zeroed is memory.MakeZeroed on all workers.
@@ -65,6 +64,14 @@ func setBits(word *uint64, mask uint64) {
 	}
 }
 
+// prefetchAhead is called before row i is inserted. A locked write would wait for each cache miss in turn.
+func prefetchAhead[T any](table []T, places []uint32, i int) {
+	const group = kernel.LookAhead / 4
+	if i%group == 0 {
+		kernel.Prefetch(table, places[i+3*group:][:group])
+	}
+}
+
 // claim stores position in an empty cell, and returns what the cell then holds.
 func claim(cell *uint32, position uint32) uint32 {
 	if atomic.LoadUint32(cell) == 0 && atomic.CompareAndSwapUint32(cell, 0, position) {
@@ -76,7 +83,7 @@ func claim(cell *uint32, position uint32) uint32 {
 // bitmapIndex has a bit for each possible word.
 type bitmapIndex []uint64
 
-func (x bitmapIndex) insert(heads []uint32, words []uint64, first uint32) {
+func (x bitmapIndex) insert(_ *vector.Arena, heads []uint32, words []uint64, first uint32) {
 	kernel.Sequence(heads, first) // every row passes for unique
 	for _, word := range words {
 		setBits(&x[word/64], uint64(kernel.Bit(word != 0))<<(word%64))
@@ -90,18 +97,20 @@ func (x bitmapIndex) find(_ *vector.Arena, heads []uint32, words []uint64) {
 func (x bitmapIndex) bytes() int { return 8 * len(x) }
 
 // bloomIndex is a bitmapIndex for sparse words that may also find a word it was not given.
-type bloomIndex []uint64
+type bloomIndex []uint32
 
 func newBloomIndex(q *exec.Query, region *memory.Region, rows int) (bloomIndex, error) {
-	const rowsPerBlock = 5 // about two false positives in a hundred
-	return zeroed[uint64](q, region, rows/rowsPerBlock+1)
+	// From two to four rows to a block give from one to five false positives in a hundred.
+	return zeroed[uint32](q, region, 1<<bits.Len(uint(rows/4)))
 }
 
-func (x bloomIndex) insert(_ []uint32, words []uint64, _ uint32) {
+func (x bloomIndex) insert(_ *vector.Arena, _ []uint32, words []uint64, _ uint32) {
 	for _, word := range words {
 		if word != 0 {
 			block, mask := kernel.BloomBits(word, len(x))
-			setBits(&x[block], mask)
+			if atomic.LoadUint32(&x[block])&mask != mask {
+				atomic.OrUint32(&x[block], mask)
+			}
 		}
 	}
 }
@@ -110,13 +119,16 @@ func (x bloomIndex) find(_ *vector.Arena, heads []uint32, words []uint64) {
 	kernel.LookUpBloom(heads, x, words)
 }
 
-func (x bloomIndex) bytes() int { return 8 * len(x) }
+func (x bloomIndex) bytes() int { return 4 * len(x) }
 
 // arrayIndex has a head for each possible word.
 type arrayIndex []uint32
 
-func (x arrayIndex) insert(heads []uint32, words []uint64, first uint32) {
+func (x arrayIndex) insert(a *vector.Arena, heads []uint32, words []uint64, first uint32) {
+	cells := vector.Zeroed[uint32](a, len(words)+kernel.LookAhead)
+	kernel.Convert(cells, words)
 	for i, word := range words {
+		prefetchAhead(x, cells, i)
 		heads[i] = 0
 		if word != 0 {
 			heads[i] = claim(&x[word], first+uint32(i))
@@ -130,39 +142,68 @@ func (x arrayIndex) find(_ *vector.Arena, heads []uint32, words []uint64) {
 
 func (x arrayIndex) bytes() int { return 4 * len(x) }
 
-// hashIndex is open-addressed, and never more than half full.
-type hashIndex []kernel.Slot
+// hashIndex is open-addressed, with a cache line to a bucket.
+type hashIndex []kernel.Bucket
 
-func (x hashIndex) insert(heads []uint32, words []uint64, first uint32) {
+func newHashIndex(q *exec.Query, region *memory.Region, rows int) (hashIndex, error) {
+	// Two buckets in a hundred overflow at two rows each, and eight at three. A table in cache can afford the first.
+	return zeroed[kernel.Bucket](q, region, max(rows/3, min(rows/2, 1<<12))+1)
+}
+
+func (x hashIndex) homes(a *vector.Arena, words []uint64) []uint32 {
+	homes := vector.Scratch[uint32](a, len(words)+kernel.LookAhead)
+	kernel.Homes(homes, words, len(x))
+	return homes
+}
+
+func (x hashIndex) insert(a *vector.Arena, heads []uint32, words []uint64, first uint32) {
+	homes := x.homes(a, words)
 	for i, word := range words {
+		prefetchAhead(x, homes, i)
 		heads[i] = 0
 		if word != 0 {
-			heads[i] = claim(&x.slotFor(word).Position, first+uint32(i))
+			heads[i] = claim(x.cellFor(word, homes[i]), first+uint32(i))
 		}
 	}
 }
 
-// slotFor returns the slot that holds the word, taking an empty one if none does.
-func (x hashIndex) slotFor(word uint64) *kernel.Slot {
-	for at := kernel.Home(word, len(x)); ; {
-		slot := &x[at]
-		switch atomic.LoadUint64(&slot.Word) {
-		case word:
-			return slot
-		case 0:
-			if atomic.CompareAndSwapUint64(&slot.Word, 0, word) {
-				return slot
-			}
-		default:
-			if at++; at == uint64(len(x)) {
-				at = 0
+// cellFor returns where the word's position is kept, taking an empty slot if it has none.
+func (x hashIndex) cellFor(word uint64, home uint32) *uint32 {
+	for ; ; home = kernel.NextBucket(home, len(x)) {
+		bucket := &x[home]
+		for slot := range bucket.Words {
+			held := atomic.LoadUint64(&bucket.Words[slot])
+			if held == 0 && atomic.CompareAndSwapUint64(&bucket.Words[slot], 0, word) || atomic.LoadUint64(&bucket.Words[slot]) == word {
+				return &bucket.Positions[slot]
 			}
 		}
+		claim(&bucket.Positions[len(bucket.Words)], kernel.Overflowed)
 	}
 }
 
+// find looks in one bucket for every word, and then in the next for the few that may have overflowed.
 func (x hashIndex) find(a *vector.Arena, heads []uint32, words []uint64) {
-	kernel.LookUpSlots(heads, x, words, vector.Scratch[uint32](a, len(words)))
+	homes := x.homes(a, words)
+	for rows := []uint32(nil); len(words) > 0; {
+		found := heads
+		if rows != nil {
+			found = vector.Scratch[uint32](a, len(words))
+		}
+		kernel.LookUpBuckets(found, x, homes, words)
+		kernel.Scatter(heads, found, rows)
+
+		overflowed := vector.Scratch[bool](a, len(words))
+		kernel.InRange(overflowed, kernel.Cast[int32](found), -1, -1)
+		again := kernel.Positions(vector.Scratch[uint32](a, len(words)), overflowed, true)
+		pending := vector.Scratch[uint64](a, len(again))
+		for i, row := range again {
+			pending[i], homes[i] = words[row], kernel.NextBucket(homes[row], len(x))
+		}
+		if rows != nil {
+			kernel.Gather(again, rows, again)
+		}
+		rows, words = again, pending
+	}
 }
 
-func (x hashIndex) bytes() int { return 16 * len(x) }
+func (x hashIndex) bytes() int { return 64 * len(x) }

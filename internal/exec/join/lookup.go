@@ -92,7 +92,7 @@ func (l *lookup) insertRows(q *exec.Query, heads []uint32) (bool, error) {
 		for _, c := range bounded {
 			kernel.ClearWhere(words, a.Slice(c.values, from, to).Nulls, true) // NULL is within no bound
 		}
-		l.index.insert(heads[from:to], words, uint32(from))
+		l.index.insert(a, heads[from:to], words, uint32(from))
 		var first, all int
 		for i, head := range heads[from:to] {
 			first += kernel.Bit(head == uint32(from+i))

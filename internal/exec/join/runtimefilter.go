@@ -47,7 +47,7 @@ func (j *Join) KeySet(source plan.FilterSource) (*KeySet, error) {
 		return nil, err
 	}
 	return set, j.build.eachBatch(j.query, func(w *exec.Worker, from, to int) {
-		set.index.insert(nil, set.codec.encode(w, to-from, slice(w.Arena, column, from, to)), 0)
+		set.index.insert(w.Arena, nil, set.codec.encode(w, to-from, slice(w.Arena, column, from, to)), 0)
 	})
 }
 
