@@ -24,6 +24,9 @@ func convert(o operand, to types.Type) (plan.Expr, error) { return cast(o, to, f
 // when a row reaches it.
 func cast(o operand, to types.Type, explicit bool) (plan.Expr, error) {
 	e := o.expr
+	if text, ok := oversized(e); ok && (to.ID.IsFloat() || to.ID == types.Numeric) {
+		e = text
+	}
 	value, isConstant := e.(*plan.Const)
 	switch {
 	case isConstant && value.Value.Null:

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +25,10 @@ func literal(n *ast.A_Const) (plan.Expr, error) {
 		return constantOf(types.Value{Text: v.Sval.Sval}), nil
 	case *ast.A_Const_Fval:
 		value, err := number(v.Fval.Fval)
-		if err != nil {
+		switch {
+		case errors.Is(err, types.ErrNumericOverflow):
+			return &plan.Cast{Arg: constantOf(types.Value{Type: types.Text.Type(), Text: digitsOf(v.Fval.Fval)}), T: types.Numeric.Type()}, nil
+		case err != nil:
 			return nil, placeAt(n.Location, err)
 		}
 		return constantOf(value), nil
@@ -32,9 +36,22 @@ func literal(n *ast.A_Const) (plan.Expr, error) {
 	return nil, unsupported(n.Location, "a bit string")
 }
 
+// oversized returns the text of a literal such as 1e300, which PostgreSQL's numeric holds and ours does not.
+// It is bound as a cast that fails when a row reaches it, unless a conversion to a type that can hold it comes first.
+func oversized(e plan.Expr) (*plan.Const, bool) {
+	cast, ok := e.(*plan.Cast)
+	if !ok || cast.Explicit || cast.T != types.Numeric.Type() || cast.Arg.Type().ID != types.Text {
+		return nil, false
+	}
+	text, ok := cast.Arg.(*plan.Const)
+	return text, ok
+}
+
+func digitsOf(literal string) string { return strings.ReplaceAll(literal, "_", "") }
+
 // number types a literal that the scanner could not hold in 32 bits: as the first of integer, bigint and numeric that can.
 func number(text string) (types.Value, error) {
-	text = strings.ReplaceAll(text, "_", "")
+	text = digitsOf(text)
 	base := 10
 	if strings.ContainsAny(text, "xXoObB") {
 		base = 0

@@ -66,7 +66,7 @@ func (q *selection) targetClause() *clause { return &clause{block: q.block, scop
 
 func bindTarget(c *clause, node *ast.Node, literalType types.Type) (*target, error) {
 	o, err := c.expr(node)
-	if err == nil && o.isUnknown() {
+	if _, large := oversized(o.expr); err == nil && (o.isUnknown() || large && literalType.ID.IsFloat()) {
 		o.expr, err = convert(o, literalType)
 	}
 	if err != nil {
