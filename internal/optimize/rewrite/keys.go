@@ -19,12 +19,9 @@ func FindKeys(root plan.Node) plan.Node {
 		}
 		join, left, right := *old, analyze.Produces(old.Left), analyze.Produces(old.Right)
 		join.Keys, join.On = slices.Clone(old.Keys), nil
-		guarded := func(e plan.Expr) plan.Expr {
-			return analyze.When(slices.DeleteFunc(guardsOf(e, join.On), plan.IsVolatile), e)
-		}
 		for _, condition := range plan.Conjuncts(&plan.And{Args: old.On}) {
 			if key, ok := analyze.AsKey(condition, left, right); ok {
-				key.Left, key.Right = guarded(key.Left), guarded(key.Right)
+				key.Left, key.Right = guardedKey(key.Left, left, join.On), guardedKey(key.Right, right, join.On)
 				join.Keys = append(join.Keys, key)
 			} else {
 				join.On = append(join.On, condition)
@@ -32,6 +29,19 @@ func FindKeys(root plan.Node) plan.Node {
 		}
 		return &join
 	})
+}
+
+// guardedKey returns one side of a key, made NULL where it could fail on a row that an earlier condition rejects.
+// A condition on other columns of that side counts only if it cannot itself fail.
+func guardedKey(e plan.Expr, side plan.ColumnSet, earlier []plan.Expr) plan.Expr {
+	if !analyze.MayFail(e) {
+		return e
+	}
+	onKey, onSide := readsOnly(plan.Reads(e)), readsOnly(side)
+	guards, _ := analyze.Partition(earlier, func(condition plan.Expr) bool {
+		return !plan.IsVolatile(condition) && (onKey(condition) || onSide(condition) && !analyze.MayFail(condition))
+	})
+	return analyze.When(guards, e)
 }
 
 // carryConstants filters one side of a join by what is known of the column that it equals on the other:

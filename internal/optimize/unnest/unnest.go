@@ -75,9 +75,13 @@ func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
 
 func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error) {
 	var on []plan.Expr
-	s.guards, on = analyze.Partition(conjuncts(n.On), func(e plan.Expr) bool {
-		return plan.Reads(e).Within(s.outerColumns) && !plan.IsVolatile(e)
-	})
+	// The On of a Mark join holds only guards, which would be a needless cost for each pair.
+	if n.Kind != plan.Mark || s.mayFail(n.Right) {
+		right := analyze.Produces(n.Right)
+		s.guards, on = analyze.Partition(conjuncts(n.On), func(e plan.Expr) bool {
+			return !plan.Reads(e).Overlaps(right) && !plan.IsVolatile(e)
+		})
+	}
 	inner, err := s.lift(n.Right, demand{detail: detailNeededBy(n)})
 	if err != nil {
 		return nil, err
@@ -102,6 +106,11 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 		matched = []plan.Expr{flag}
 	}
 	return restore(join, n.Output(), inner.deferred, matched), nil
+}
+
+// mayFail reports whether an operator in n that sees the outer row could raise an error.
+func (s *subquery) mayFail(n plan.Node) bool {
+	return s.isCorrelated(n) && (slices.ContainsFunc(n.Exprs(), analyze.MayFail) || slices.ContainsFunc(n.Inputs(), s.mayFail))
 }
 
 func detailNeededBy(n *plan.Join) detail {
