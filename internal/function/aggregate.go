@@ -51,6 +51,9 @@ func ResolveAggregate(name string, args []types.Type) (*Aggregate, error) {
 		return nil, c.failure(false)
 	}
 	if found := overloadFor(args[0].ID); found != nil {
+		if found.Result.ID == types.Char {
+			found.Result = args[0] // its length pads the output
+		}
 		return found, nil
 	}
 	return nil, c.failure(args[0].ID == types.Unknown)

@@ -17,6 +17,8 @@ func (r registry) addTexts() {
 	const text, integer = types.Text, types.Int
 	r.add("length", integer, perRow(func(r row) (int64, error) { return types.CharacterCount(r.text(0)), nil }), text)
 	r.alias("length", "char_length", "character_length")
+	r.addTyped("octet_length", integer, octetLength, text)
+	r.addTyped("octet_length", integer, octetLength, types.Char)
 	r.add("strpos", integer, perRow(position), text, text)
 	r.alias("strpos", "position")
 	r.add("starts_with", types.Bool, perRow(func(r row) (bool, error) { return bytes.HasPrefix(r.text(0), r.text(1)), nil }), text, text)
@@ -220,4 +222,9 @@ func concat(argTypes []types.Type) Kernel {
 			return out, nil
 		})
 	}
+}
+
+// octetLength counts the blanks that pad a char(n), though they are not stored.
+func octetLength(args []types.Type) Kernel {
+	return perRow(func(r row) (int64, error) { return int64(len(r.text(0))), nil }).after(0, output(args[0]))
 }
