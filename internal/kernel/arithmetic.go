@@ -24,7 +24,7 @@ func Subtract[T Number](out, left, right []T) {
 // Multiply sets out[i] to left[i] × right[i].
 func Multiply[T Number](out, left, right []T) {
 	out, right = out[:len(left)], right[:len(left)]
-	for i := range left {
+	for i := uint(multiplyPrefix(out, left, right)); i < uint(len(left)); i++ {
 		out[i] = left[i] * right[i]
 	}
 }

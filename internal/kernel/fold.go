@@ -4,7 +4,9 @@ import "math"
 
 // Sum adds up values, wrapping around on overflow.
 func Sum(values []int64) int64 {
-	var a, b, c, d int64
+	var lanes [4]int64
+	values = values[sumPrefix(&lanes, values):]
+	a, b, c, d := lanes[0], lanes[1], lanes[2], lanes[3]
 	for ; len(values) >= 8; values = values[8:] {
 		a += values[0] + values[4]
 		b += values[1] + values[5]

@@ -106,6 +106,32 @@ func bucketsPrefix(out []uint32, table []Bucket, homes []uint32, words []uint64)
 	return len(words)
 }
 
+func multiplyPrefix[T Number](out, left, right []T) int {
+	n := vectorPrefix(len(left))
+	if isFloat := T(1)/2 != 0; n == 0 || isFloat {
+		return 0
+	}
+	multiplyAVX2(start(out), start(left), start(right), n)
+	return n
+}
+
+// sumPrefix leaves the prefix's sum in four parts.
+func sumPrefix(out *[4]int64, values []int64) int {
+	n := vectorPrefix(len(values))
+	if n > 0 {
+		sumAVX2(unsafe.Pointer(out), start(values), n)
+	}
+	return n
+}
+
+// equalTextsPrefix stops at a text that ends too near the end of a page to be read 32 bytes at a time.
+func equalTextsPrefix(out []bool, left []Span, leftHeap []byte, right []Span, rightHeap []byte) int {
+	if !UseAVX2 {
+		return 0
+	}
+	return equalTextsAVX2(start(out), start(left), start(leftHeap), start(right), start(rightHeap), len(left))
+}
+
 // prefetch starts loading base[i*size] for each index, and does not wait for it.
 func prefetch(base unsafe.Pointer, size uintptr, indexes []uint32) {
 	if UseAVX2 && len(indexes) > 0 {
@@ -169,6 +195,15 @@ func bucketsAVX2(out, table, homes, words unsafe.Pointer, n int)
 
 //go:noescape
 func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
+
+//go:noescape
+func multiplyAVX2(out, left, right unsafe.Pointer, n int)
+
+//go:noescape
+func sumAVX2(out, values unsafe.Pointer, n int)
+
+//go:noescape
+func equalTextsAVX2(out, left, leftHeap, right, rightHeap unsafe.Pointer, n int) int
 
 //go:noescape
 func extremesAVX2(out, values unsafe.Pointer, n int)

@@ -318,6 +318,50 @@ loop:
 	VZEROUPPER
 	RET
 
+// A 64-bit product is made of three 32-bit ones.
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), DI
+	MOVQ left+8(FP), SI
+	MOVQ right+16(FP), BX
+	MOVQ n+24(FP), CX
+	XORQ DX, DX
+
+loop:
+	VMOVDQU  (SI)(DX*8), Y0
+	VMOVDQU  (BX)(DX*8), Y1
+	VPSRLQ   $32, Y0, Y2
+	VPSRLQ   $32, Y1, Y3
+	VPMULUDQ Y1, Y2, Y2
+	VPMULUDQ Y0, Y3, Y3
+	VPMULUDQ Y1, Y0, Y0
+	VPADDQ   Y3, Y2, Y2
+	VPSLLQ   $32, Y2, Y2
+	VPADDQ   Y2, Y0, Y0
+	VMOVDQU  Y0, (DI)(DX*8)
+	ADDQ     $4, DX
+	CMPQ     DX, CX
+	JB       loop
+	VZEROUPPER
+	RET
+
+TEXT ·sumAVX2(SB), NOSPLIT, $0-24
+	MOVQ  out+0(FP), DI
+	MOVQ  values+8(FP), SI
+	MOVQ  n+16(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+
+loop:
+	VPADDQ  (SI), Y0, Y0
+	VPADDQ  32(SI), Y1, Y1
+	ADDQ    $64, SI
+	SUBQ    $8, CX
+	JNZ     loop
+	VPADDQ  Y1, Y0, Y0
+	VMOVDQU Y0, (DI)
+	VZEROUPPER
+	RET
+
 // Any positive count will do from here on.
 
 // Two overlapping comparisons cover the five words, and a sixth bit stands for none of them.
@@ -366,3 +410,82 @@ loop:
 	DECQ       CX
 	JNZ        loop
 	RET
+
+// A text's last bytes are read together with what follows them, which is safe within their page.
+TEXT ·equalTextsAVX2(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), DI
+	MOVQ left+8(FP), R8
+	MOVQ leftHeap+16(FP), R9
+	MOVQ right+24(FP), R10
+	MOVQ rightHeap+32(FP), R11
+	MOVQ n+40(FP), CX
+	XORQ DX, DX
+
+row:
+	LEAQ       16(DX), AX
+	CMPQ       AX, CX
+	CMOVQGE    DX, AX
+	MOVQ       (R10)(AX*8), AX
+	SHRQ       $28, AX
+	PREFETCHT0 (R11)(AX*1)
+	PREFETCHT0 31(R11)(AX*1)
+
+	// R12 and R13 are the texts, BX the length left to compare, and SI not 0 once they differ.
+	MOVQ (R8)(DX*8), R12
+	MOVQ (R10)(DX*8), R13
+	MOVL R12, BX
+	MOVL R13, SI
+	XORL BX, SI
+	ANDL $0xFFFFFFF, SI
+	ANDL $0xFFFFFFF, BX
+	JZ   store
+	SHRQ $28, R12
+	SHRQ $28, R13
+	ADDQ R9, R12
+	ADDQ R11, R13
+	CMPL BX, $32
+	JA   long
+
+tail:
+	// Texts of different lengths come here too. The right one may be empty, and is then not read.
+	TESTL     SI, SI
+	CMOVQNE   R12, R13
+	LEAL      31(R12), AX
+	XORL      R12, AX
+	LEAL      31(R13), R15
+	XORL      R13, R15
+	ORL       R15, AX
+	TESTL     $4096, AX
+	JNZ       done
+	VMOVDQU   (R12), Y0
+	VPCMPEQB  (R13), Y0, Y0
+	VPMOVMSKB Y0, AX
+	NOTL      AX
+	BZHIL     BX, AX, AX
+	ORL       AX, SI
+
+store:
+	TESTL SI, SI
+	SETEQ (DI)(DX*1)
+	INCQ  DX
+	CMPQ  DX, CX
+	JB    row
+
+done:
+	MOVQ DX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+long:
+	TESTL     SI, SI
+	JNZ       store
+	VMOVDQU   (R12), Y0
+	VPCMPEQB  (R13), Y0, Y0
+	VPMOVMSKB Y0, SI
+	NOTL      SI
+	ADDQ      $32, R12
+	ADDQ      $32, R13
+	SUBL      $32, BX
+	CMPL      BX, $32
+	JA        long
+	JMP       tail

@@ -62,6 +62,34 @@ func TestAssemblyLoopsAgreeWithGo(t *testing.T) {
 			found := NonZero(indexes, kept, converted[uint32](values))
 			return slices.Concat(indexes[:found], kept[:found])
 		})
+		agree(t, "Multiply and Sum", func() []int64 {
+			products, reversed := make([]int64, n), slices.Clone(values)
+			slices.Reverse(reversed)
+			Multiply(products, values, reversed)
+			return append(products, Sum(values))
+		})
+		agree(t, "LookUpBloom", func() []uint32 {
+			bloom, found := make([]uint32, 1<<(count%6)), make([]uint32, n)
+			for _, value := range values[:n/2] {
+				block, bits := BloomBits(uint64(value), len(bloom))
+				bloom[block] |= bits
+			}
+			if LookUpBloom(found, bloom, converted[uint64](values)); slices.Contains(found[:n/2], 0) {
+				t.Fatal("the filter lost a word")
+			}
+			return found
+		})
+		agree(t, "LookUpBuckets", func() []uint32 {
+			words, table := converted[uint64](values), make([]Bucket, 3)
+			homes, found := make([]uint32, n+LookAhead), make([]uint32, n)
+			Homes(homes, words, len(table))
+			table[0].Positions[5] = Overflowed
+			for i, word := range words {
+				table[homes[i]].Words[i%5], table[homes[i]].Positions[i%5] = word, uint32(i)
+			}
+			LookUpBuckets(found, table, homes, words)
+			return found
+		})
 		agree(t, "FirstDigit", func() []uint64 {
 			words := make([]uint64, n)
 			FirstDigit(words, values, low, count)
@@ -73,5 +101,55 @@ func TestAssemblyLoopsAgreeWithGo(t *testing.T) {
 			NextDigit(words, values, low, count, stride)
 			return words
 		})
+	})
+}
+
+func TestEqualTexts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		// A heap of nearly one letter, with a page boundary in it, makes long equal texts likely.
+		heap := make([]byte, 4500)
+		for _, at := range rapid.SliceOfN(rapid.IntRange(0, len(heap)-1), 30, 30).Draw(t, "marks") {
+			heap[at] = 1
+		}
+		var left, right []Span
+		var want []bool
+		for range rapid.IntRange(1, 60).Draw(t, "rows") {
+			length, offset := rapid.IntRange(0, 100).Draw(t, "length"), rapid.IntRange(0, len(heap)-101)
+			l, r := NewSpan(offset.Draw(t, "left"), length), NewSpan(offset.Draw(t, "right"), length+rapid.IntRange(0, 5).Draw(t, "longer")/5)
+			left, right, want = append(left, l), append(right, r), append(want, slices.Equal(l.In(heap), r.In(heap)))
+		}
+		agree(t, "EqualTexts", func() []bool {
+			got := make([]bool, len(want))
+			if EqualTexts(got, left, heap, right, heap); !slices.Equal(got, want) {
+				t.Fatalf("got %v, want %v", got, want)
+			}
+			return got
+		})
+	})
+}
+
+func TestSearchesAgreeWithBinarySearch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		number := rapid.OneOf(rapid.Int64Range(-40, 40), rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64}))
+		n := rapid.IntRange(0, 150).Draw(t, "length")
+		keys := rapid.SliceOfN(number, n+1, n+1).Draw(t, "keys")
+		slices.Sort(keys[:n])
+		cuts := rapid.SliceOfN(number, 1, 70).Draw(t, "cuts")
+		var from, to, want []uint32
+		for _, cut := range cuts {
+			low := rapid.IntRange(0, n).Draw(t, "from")
+			high := rapid.IntRange(low, n).Draw(t, "to")
+			place, _ := slices.BinarySearch(keys[low:high], cut)
+			from, to, want = append(from, uint32(low)), append(to, uint32(high)), append(want, uint32(low+place))
+		}
+		got := make([]uint32, len(cuts))
+		for near := Anywhere; near <= NearEnd; near++ {
+			if FirstAtLeast(got, keys, from, to, cuts, near); !slices.Equal(got, want) {
+				t.Fatalf("with guess %d got %v, want %v", near, got, want)
+			}
+		}
+		if WalkToAtLeast(got, keys, from, to, cuts); !slices.Equal(got, want) {
+			t.Fatalf("walking got %v, want %v", got, want)
+		}
 	})
 }

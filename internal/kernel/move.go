@@ -5,16 +5,26 @@ import "unsafe"
 // Gather sets out[i] to values[positions[i]].
 func Gather[T any](out, values []T, positions []uint32) {
 	out = out[:len(positions)]
-	for i, position := range positions {
-		out[i] = *At(values, position)
+	i := 0
+	for ; i+4 <= len(positions); i += 4 {
+		to, at := (*[4]T)(unsafe.Pointer(At(out, i))), (*[4]uint32)(unsafe.Pointer(At(positions, i)))
+		to[0], to[1], to[2], to[3] = *At(values, at[0]), *At(values, at[1]), *At(values, at[2]), *At(values, at[3])
+	}
+	for ; i < len(positions); i++ {
+		out[i] = *At(values, positions[i])
 	}
 }
 
 // GatherConverted is Gather into another width.
 func GatherConverted[To, From Integer](out []To, values []From, positions []uint32) {
 	out = out[:len(positions)]
-	for i, position := range positions {
-		out[i] = To(*At(values, position))
+	i := 0
+	for ; i+4 <= len(positions); i += 4 {
+		to, at := (*[4]To)(unsafe.Pointer(At(out, i))), (*[4]uint32)(unsafe.Pointer(At(positions, i)))
+		to[0], to[1], to[2], to[3] = To(*At(values, at[0])), To(*At(values, at[1])), To(*At(values, at[2])), To(*At(values, at[3]))
+	}
+	for ; i < len(positions); i++ {
+		out[i] = To(*At(values, positions[i]))
 	}
 }
 

@@ -53,9 +53,26 @@ func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte
 }
 
 // EqualTexts sets out[i] to whether left[i] and right[i] hold the same bytes.
+// The right texts may be scattered over a large heap, as a hash table's keys are.
 func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHeap []byte) {
+	const cachedHeap = 1 << 20
 	out, right = out[:len(left)], right[:len(left)]
-	for i, span := range left {
-		out[i] = span.Len() == right[i].Len() && string(span.In(leftHeap)) == string(right[i].In(rightHeap))
+	if !UseAVX2 && len(rightHeap) > cachedHeap {
+		touchTexts(right, rightHeap)
 	}
+	for i := 0; i < len(left); i++ {
+		if i += equalTextsPrefix(out[i:], left[i:], leftHeap, right[i:], rightHeap); i < len(left) {
+			out[i] = string(left[i].In(leftHeap)) == string(right[i].In(rightHeap))
+		}
+	}
+}
+
+// touchTexts brings texts into the cache. Nothing here depends on what is read, so the misses overlap.
+//
+//go:noinline
+func touchTexts(spans []Span, heap []byte) (junk byte) {
+	for _, span := range spans {
+		junk ^= *At(heap, min(span.Offset(), len(heap)-1)) ^ *At(heap, max(span.Offset()+span.Len()-1, 0))
+	}
+	return junk
 }

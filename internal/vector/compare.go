@@ -86,15 +86,9 @@ func (a *Arena) InRange(out []bool, v *Vector, accepted Bounds) {
 	}
 }
 
-// farHeap is the size from which texts, read in no order, are unlikely to be in cache.
-const farHeap = 4 << 20
-
 func (a *Arena) compareRows(out []bool, op types.Comparison, left, right *Vector) {
 	switch {
 	case left.Kind == Text && (op <= types.NotEqual || op.IsNullSafe()):
-		if len(right.Heap) > farHeap {
-			kernel.TouchTexts(right.Spans(), right.Heap)
-		}
 		kernel.EqualTexts(out, left.Spans(), left.Heap, right.Spans(), right.Heap)
 		if !op.Holds(0) {
 			kernel.Not(out, out)

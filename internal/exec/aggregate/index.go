@@ -23,8 +23,6 @@ type index struct {
 
 const (
 	groupBits = 32
-	// cachedHeap is the most text that is likely to be in the processor's cache. See BenchmarkAggregate/1M-texts.
-	cachedHeap = 1 << 20
 )
 
 func tagOf(hash uint64) uint64 { return (hash>>groupBits | 1) << groupBits }
@@ -125,9 +123,6 @@ func (t *table) strangers(a *vector.Arena, out []uint32, keys *vector.Batch, gro
 	var same []bool
 	for i, key := range keys.Columns {
 		stored := a.Flat(vector.Coded(a, t.keys[i].Vector(), groups))
-		if len(stored.Heap) > cachedHeap {
-			kernel.TouchTexts(stored.Spans(), stored.Heap)
-		}
 		equal := a.Compare(types.NotDistinct, key, stored).Bools()
 		if same != nil {
 			kernel.And(equal, equal, same)

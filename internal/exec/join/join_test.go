@@ -108,11 +108,15 @@ func compare(left, right int, holds bool) truth {
 }
 
 // reference is the join as a plain nested loop. It returns nil, false for a Single join with a second match.
-func reference(n *plan.Join, left, right [][]int) (out []string, ok bool) {
+// The right rows of a Nearest join must be in its order.
+func reference(n *plan.Join, left, right [][]int, judge func(n *plan.Join, l, r []int) truth) (out []string, ok bool) {
 	rightMatched := make([]bool, len(right))
 	for _, l := range left {
 		found, matches := no, 0
 		for _, r := range right {
+			if n.Kind == plan.Nearest && matches == int(n.Count) {
+				break
+			}
 			pair := judge(n, l, r)
 			if found = max(found, pair); pair == yes {
 				matches, rightMatched[r[0]] = matches+1, true
@@ -181,7 +185,10 @@ func run(q *exec.Query, n *plan.Join, left, right side) (out []string, err error
 		if err != nil {
 			return nil, err
 		}
-		key, _ := eval.Compile(probe.node.Columns[2+i], probe.node.Columns)
+		if set == nil {
+			continue
+		}
+		key, _ := eval.Compile(keyExprs(n.Keys, !n.BuildLeft)[i], probe.node.Columns)
 		pipeline = pipeline.Then(RuntimeFilter{set, key})
 	}
 	var mu sync.Mutex
@@ -226,6 +233,23 @@ func newQuery(t interface {
 	return q
 }
 
+func check(t *rapid.T, q *exec.Query, n *plan.Join, left, right side, judge func(n *plan.Join, l, r []int) truth) {
+	want, ok := reference(n, left.rows, right.rows, judge)
+	got, err := run(q, n, left, right)
+	switch {
+	case !ok && (err == nil || sqlerr.From(err).Code != sqlerr.CardinalityViolation):
+		t.Fatalf("a second match gave %v", err)
+	case ok && (err != nil || !slices.Equal(got, want)):
+		t.Fatalf("kind %d, build left %v, on %s: error %v\n got %q\nwant %q", n.Kind, n.BuildLeft, plan.FormatConditions(n.Exprs()), err, got, want)
+	}
+}
+
+func drawQuery(t *rapid.T) *exec.Query {
+	q := newQuery(t, rapid.IntRange(1, 3).Draw(t, "workers"), rapid.SampledFrom([]int{1, 3, 16, vector.MaxRows}).Draw(t, "batch rows"))
+	q.ConstantHash = rapid.Bool().Draw(t, "constant hash")
+	return q
+}
+
 func TestJoinAgreesWithNestedLoop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var columns plan.Columns
@@ -242,8 +266,7 @@ func TestJoinAgreesWithNestedLoop(t *testing.T) {
 		left, right := draw("left rows"), draw("right rows")
 		residual, compared := rapid.Bool().Draw(t, "residual"), rapid.IntRange(0, len(keys)).Draw(t, "compared by IN")
 		nullSafe := rapid.SliceOfN(rapid.Bool(), len(keys), len(keys)).Draw(t, "null-safe")
-		q := newQuery(t, rapid.IntRange(1, 3).Draw(t, "workers"), rapid.SampledFrom([]int{1, 3, 16, vector.MaxRows}).Draw(t, "batch rows"))
-		q.ConstantHash = rapid.Bool().Draw(t, "constant hash")
+		q := drawQuery(t)
 
 		for kind := plan.Inner; kind <= plan.Single; kind++ {
 			n := &plan.Join{Kind: kind, Left: left.node, Right: right.node}
@@ -259,15 +282,8 @@ func TestJoinAgreesWithNestedLoop(t *testing.T) {
 			if residual {
 				n.On = []plan.Expr{&plan.Compare{Op: types.LessEqual, Left: left.node.Columns[1], Right: right.node.Columns[1]}}
 			}
-			want, ok := reference(n, left.rows, right.rows)
 			for _, n.BuildLeft = range slices.Compact([]bool{false, kind != plan.Single}) {
-				got, err := run(q, n, left, right)
-				switch {
-				case !ok && (err == nil || sqlerr.From(err).Code != sqlerr.CardinalityViolation):
-					t.Fatalf("a second match gave %v", err)
-				case ok && (err != nil || !slices.Equal(got, want)):
-					t.Fatalf("kind %d, build left %v: error %v\n got %q\nwant %q", kind, n.BuildLeft, err, got, want)
-				}
+				check(t, q, n, left, right, judge)
 			}
 		}
 	})
