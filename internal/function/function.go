@@ -49,6 +49,7 @@ var scalars = func() registry {
 	r.addNumerics()
 	r.addPowers()
 	r.addDatetimes()
+	r.addOverlaps()
 	r.addFields()
 	r.addTexts()
 	r.addLike()

@@ -22,7 +22,7 @@ func MayFail(e plan.Expr) bool {
 
 func callMayFail(e *plan.Call) bool {
 	switch e.Name {
-	case "||", "length", "lower", "upper":
+	case "||", "length", "octet_length", "lower", "upper", "overlaps":
 		return false
 	case "/", "%":
 		divisor, ok := e.Args[1].(*plan.Const)

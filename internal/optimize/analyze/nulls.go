@@ -38,6 +38,10 @@ func IsNullWith(e plan.Expr, nulls plan.ColumnSet) bool {
 		return e.Value.Null
 	case *plan.Case:
 		return every(e.Results, isNull)
+	case *plan.Call:
+		if e.Name == "overlaps" {
+			return every(e.Args[:2], isNull) || every(e.Args[2:], isNull)
+		}
 	case *plan.And, *plan.Or, *plan.Coalesce:
 		return every(e.Operands(), isNull)
 	}

@@ -15,6 +15,27 @@ import (
 type source struct {
 	node  plan.Node
 	scope scope
+	// lateral holds the references that its LATERAL subqueries make to items on their left.
+	lateral []use
+}
+
+// joinTo returns the join that has left on its left and s on its right, with no condition yet.
+func (s source) joinTo(left plan.Node, kind plan.JoinKind) *plan.Join {
+	return &plan.Join{Kind: kind, Left: left, Right: s.node, Dependent: s.firstUseOf(left) != nil}
+}
+
+// firstUseOf returns a lateral reference from s to a column of n, or nil.
+func (s source) firstUseOf(n plan.Node) *use {
+	if len(s.lateral) == 0 {
+		return nil
+	}
+	columns := plan.Produces(n)
+	for i, u := range s.lateral {
+		if plan.Reads(u.expr).Overlaps(columns) {
+			return &s.lateral[i]
+		}
+	}
+	return nil
 }
 
 // oneRow is the input of a SELECT with no FROM.
@@ -26,7 +47,7 @@ func (b *block) fromList(items []*ast.Node) (source, error) {
 		next, err := b.fromItem(item, all.scope)
 		if err == nil && i > 0 {
 			err = b.deepen()
-			next.node = &plan.Join{Kind: plan.Inner, Left: all.node, Right: next.node}
+			next.node = next.joinTo(all.node, plan.Inner)
 		}
 		if err != nil {
 			return source{}, err
@@ -39,13 +60,13 @@ func (b *block) fromList(items []*ast.Node) (source, error) {
 	return all, nil
 }
 
-// fromItem binds an item of FROM. Lateral is what lies to its left, which a function's arguments would see.
+// fromItem binds an item of FROM. Lateral is what lies to its left, which a LATERAL subquery or a function's arguments see.
 func (b *block) fromItem(node *ast.Node, lateral scope) (source, error) {
 	switch n := node.Node.(type) {
 	case *ast.Node_RangeVar:
 		return b.table(n.RangeVar)
 	case *ast.Node_RangeSubselect:
-		return b.derivedTable(n.RangeSubselect)
+		return b.derivedTable(n.RangeSubselect, lateral)
 	case *ast.Node_RangeFunction:
 		return b.tableFunction(n.RangeFunction, lateral)
 	case *ast.Node_JoinExpr:
@@ -74,6 +95,8 @@ func (b *block) enter(r *relation, alias *ast.Alias) error {
 }
 
 func (r *relation) scope() scope { return scope{[]*relation{r}, r.fields} }
+
+func (r *relation) source(n plan.Node) source { return source{node: n, scope: r.scope()} }
 
 // leaf gives a new relation its fields, and returns a new column for each.
 func (b *block) leaf(r *relation, fields []types.Field, alias *ast.Alias) ([]plan.Column, error) {
@@ -114,20 +137,21 @@ func (b *block) table(n *ast.RangeVar) (source, error) {
 	r := &relation{label: label{name: table.Name}, table: table}
 	columns, err := b.leaf(r, table.Fields, n.Alias)
 	scan := &plan.Scan{Table: table, Alias: n.Alias.GetAliasname(), Columns: columns, Fields: indexes(len(columns))}
-	return source{scan, r.scope()}, err
+	return r.source(scan), err
 }
 
 func (b *block) fileScan(name string, files *plan.FileSet, alias *ast.Alias) (source, error) {
 	r := &relation{label: label{name, true}}
 	columns, err := b.leaf(r, files.Fields, alias)
-	return source{&plan.FileScan{Files: files, Alias: r.name, Columns: columns, Fields: indexes(len(columns))}, r.scope()}, err
+	return r.source(&plan.FileScan{Files: files, Alias: r.name, Columns: columns, Fields: indexes(len(columns))}), err
 }
 
-func (b *block) derivedTable(n *ast.RangeSubselect) (source, error) {
-	if n.Lateral {
-		return source{}, sqlerr.Unsupported("LATERAL")
+func (b *block) derivedTable(n *ast.RangeSubselect, lateral scope) (source, error) {
+	if !n.Lateral {
+		lateral = scope{}
 	}
-	inner, err := b.query(n.Subquery.GetSelectStmt(), setting{outer: &clause{block: b}, alias: n.Alias})
+	c := b.clause("FROM clause of their own query level", lateral)
+	inner, err := b.query(n.Subquery.GetSelectStmt(), setting{outer: c, alias: n.Alias})
 	if err != nil {
 		return source{}, err
 	}
@@ -136,9 +160,9 @@ func (b *block) derivedTable(n *ast.RangeSubselect) (source, error) {
 		return source{}, err
 	}
 	if n.Alias == nil {
-		return source{inner.root, scope{fields: r.fields}}, nil
+		return source{inner.root, scope{fields: r.fields}, c.uses}, nil
 	}
-	return source{inner.root, r.scope()}, nil
+	return source{inner.root, r.scope(), c.uses}, nil
 }
 
 // schemas holds every schema that can hold a table.

@@ -20,6 +20,8 @@ func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
 		return nil, unsupported(n.Location, "ORDER BY in an aggregate")
 	}
 	call := plan.AggregateCall{Name: name, Distinct: n.AggDistinct}
+	enclosing := cmp.Or(c.outer, &clause{})
+	enclosingUses := len(enclosing.uses)
 	inner := c.clause("FILTER", c.scope)
 	if n.AggFilter != nil {
 		var err error
@@ -41,6 +43,9 @@ func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
 		return nil, err
 	}
 	switch {
+	case len(inner.uses) == 0 && len(enclosing.uses) > enclosingUses && enclosing.noAggregates != "":
+		// An aggregate belongs to the innermost query whose columns it reads.
+		return nil, errorAt(n.Location, sqlerr.GroupingError, "%s", enclosing.noAggregates)
 	case inner.outerUses > 0 && len(inner.uses) == 0:
 		return nil, unsupported(n.Location, "an aggregate over only the columns of an outer query")
 	case c.noAggregates != "":

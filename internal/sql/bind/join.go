@@ -2,10 +2,12 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sql/parse"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -30,8 +32,14 @@ func (b *block) join(n *ast.JoinExpr, lateral scope) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	join := &plan.Join{Kind: joinKinds[n.Jointype], Left: left.node, Right: right.node}
-	joined := source{node: join}
+	join := right.joinTo(left.node, joinKinds[n.Jointype])
+	if join.Dependent && join.Kind.PreservesRight() {
+		return source{}, invalidLateral(right.firstUseOf(left.node))
+	}
+	if parse.IsAsOf(n) {
+		join.Kind = plan.Nearest
+	}
+	joined := source{node: join, lateral: slices.Concat(left.lateral, right.lateral)}
 	if joined.scope, err = left.scope.beside(right.scope); err != nil {
 		return source{}, err
 	}
@@ -39,6 +47,9 @@ func (b *block) join(n *ast.JoinExpr, lateral scope) (source, error) {
 		joined.node, err = b.on(join, n.Quals, joined.scope)
 	} else {
 		joined.scope, err = b.using(join, n, left.scope.fields, right.scope.fields, joined.scope.relations)
+	}
+	if err == nil && join.Kind == plan.Nearest {
+		joined.node, err = b.asOf(join, n)
 	}
 	if err != nil || n.Alias == nil {
 		return joined, err
@@ -49,7 +60,15 @@ func (b *block) join(n *ast.JoinExpr, lateral scope) (source, error) {
 			n.Alias.Aliasname, len(r.fields), len(n.Alias.Colnames))
 	}
 	err = b.enter(r, n.Alias)
-	return source{joined.node, r.scope()}, err
+	joined.scope = r.scope()
+	return joined, err
+}
+
+// invalidLateral is the error for a reference from the right of a RIGHT or FULL join to its left.
+func invalidLateral(u *use) error {
+	table, _, _ := strings.Cut(u.origin, ".")
+	return errorAt(u.at, sqlerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, table).
+		WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
 }
 
 // on completes a join with its condition.

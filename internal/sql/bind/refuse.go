@@ -87,7 +87,7 @@ var (
 		isfinite json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
 		jsonb_build_object justify_days justify_hours justify_interval lag last_value lcm lead levenshtein
 		make_interval make_time make_timestamp mode nextval normalize now nth_value ntile num_nonnulls
-		num_nulls overlaps overlay percent_rank percentile_cont percentile_disc pg_size_pretty
+		num_nulls overlay percent_rank percentile_cont percentile_disc pg_size_pretty
 		pg_sleep pg_typeof pi quote_ident quote_literal radians rank regexp_count regexp_like regexp_match
 		regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr regr_avgx
 		regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy reverse row_number

@@ -34,7 +34,7 @@ func (c *clause) series(call *ast.FuncCall, alias *ast.Alias) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	return source{&plan.Series{Column: columns[0], Start: exprs[0], Stop: exprs[1], Step: exprs[2]}, r.scope()}, nil
+	return r.source(&plan.Series{Column: columns[0], Start: exprs[0], Stop: exprs[1], Step: exprs[2]}), nil
 }
 
 // seriesParameters returns the types of the start, the stop and the step, as PostgreSQL's overloads decide them.

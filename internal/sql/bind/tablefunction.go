@@ -170,5 +170,5 @@ func (c *clause) skewness(name string, call *ast.FuncCall, alias *ast.Alias) (so
 	r := &relation{label: label{name: name}}
 	columns, err := c.leaf(r, fields, alias)
 	exprs := plan.Map(rows, func(row []types.Value) []plan.Expr { return plan.Map(row, constantOf) })
-	return source{&plan.Values{Columns: columns, Rows: exprs}, r.scope()}, err
+	return r.source(&plan.Values{Columns: columns, Rows: exprs}), err
 }

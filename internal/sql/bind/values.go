@@ -40,7 +40,7 @@ func (b *block) valuesSource(lists []*ast.Node) (source, error) {
 			r.fields[i].expr = columns[i]
 		}
 	}
-	return source{c.values(columns, exprs), r.scope()}, nil
+	return r.source(c.values(columns, exprs)), nil
 }
 
 // valueRows binds the rows of VALUES, which must be of one length.

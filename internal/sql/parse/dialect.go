@@ -24,9 +24,6 @@ type Name struct {
 
 // lift moves what PostgreSQL's grammar lacks from the text into the statement.
 func (s *source) lift(statement *Statement) error {
-	if err := s.refuseJoinKinds(); err != nil {
-		return err
-	}
 	if s.kind(0) == ast.Token_EXPLAIN && s.word(1) == "performance" {
 		statement.Performance = true
 		s.blank(1, 2)
@@ -39,39 +36,6 @@ func (s *source) lift(statement *Statement) error {
 		return err
 	}
 	return s.liftDistribution(body, &statement.Distribution)
-}
-
-// refuseJoinKinds stops "a SEMI JOIN b" from running as an inner join of a table with the alias "semi".
-func (s *source) refuseJoinKinds() error {
-	for i, t := range s.tokens {
-		if t.kind != ast.Token_IDENT || !startsJoin(s.kind(i+1)) || wantsName(s.kind(i-1)) {
-			continue
-		}
-		if word := s.word(i); word == "asof" || word == "semi" || word == "anti" {
-			return sqlerr.Unsupported(strings.ToUpper(word)+" JOIN").At(t.start).
-				WithHint("If %s is meant as an alias, write AS before it.", word)
-		}
-	}
-	return nil
-}
-
-func startsJoin(kind ast.Token) bool {
-	switch kind {
-	case ast.Token_JOIN, ast.Token_INNER_P, ast.Token_LEFT, ast.Token_RIGHT, ast.Token_FULL:
-		return true
-	}
-	return false
-}
-
-// wantsName reports whether an identifier after such a token can only be a table, a column or an alias.
-func wantsName(kind ast.Token) bool {
-	switch kind {
-	case ast.Token_AS, ast.Token_FROM, ast.Token_JOIN, ast.Token_ONLY, ast.Token_ON, ast.Token_AND, ast.Token_OR,
-		ast.Token_NOT, ast.Token_LIKE, ast.Token_ILIKE, ast.Token_Op, ast.Token_LESS_EQUALS, ast.Token_GREATER_EQUALS,
-		ast.Token_NOT_EQUALS, ',', '.', '(', '=', '<', '>', '+', '-', '*', '/', '%', '^':
-		return true
-	}
-	return false
 }
 
 // createTableBody finds the token after CREATE ... TABLE and the first word of its name, also beneath EXPLAIN.

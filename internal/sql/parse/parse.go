@@ -1,8 +1,8 @@
 // Package parse turns SQL text into PostgreSQL's parse trees.
 //
 // The grammar is oliphant's. Its scanner runs first, and each statement's tokens are used to refuse what would
-// exhaust the parser (guard.go) and to lift out the clauses that PostgreSQL lacks (dialect.go). What is lifted is
-// overwritten with blanks, so everything else keeps its byte offset.
+// exhaust the parser (guard.go) and to lift out the clauses that PostgreSQL lacks (dialect.go, joinkind.go). What is
+// lifted is overwritten with blanks, so everything else keeps its byte offset.
 //
 // The Position of an error or a warning is within the whole script. A location in a tree counts from its
 // statement's Offset. No tree is deeper than a small multiple of maxDepth, so passes over it may recurse.
@@ -93,6 +93,10 @@ func (s *source) parse() (Statement, error) {
 	if err := guard(s.tokens); err != nil {
 		return statement, err
 	}
+	asOf, err := s.liftJoinKinds()
+	if err != nil {
+		return statement, err
+	}
 	if err := s.lift(&statement); err != nil {
 		return statement, err
 	}
@@ -103,6 +107,11 @@ func (s *source) parse() (Statement, error) {
 	}
 	if len(result.Stmts) > 0 {
 		statement.Tree = result.Stmts[0].Stmt
+	}
+	if len(asOf) > 0 {
+		if err := s.markAsOf(statement.Tree, asOf); err != nil {
+			return statement, err
+		}
 	}
 	for _, warning := range slices.Concat(s.unusedHints(), s.truncatedNames()) {
 		statement.Warnings = append(statement.Warnings, statement.Place(warning))

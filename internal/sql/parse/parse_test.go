@@ -40,8 +40,9 @@ func TestErrors(t *testing.T) {
 		{"\uFEFFselect ‸)", "42601", `syntax error at or near ")"`},
 		{"select 1‸\x00; drop table t", "22021", `invalid byte sequence for encoding "UTF8": 0x00`},
 		{"select '\uFFFD‸\xff'", "22021", `invalid byte sequence for encoding "UTF8": 0xff`},
-		{"select * from a ‸asof join b on true", "0A000", "ASOF JOIN is not supported"},
-		{"select * from a ‸ASOF LEFT JOIN b on true", "0A000", "ASOF JOIN is not supported"},
+		{"select * from a ‸asof right join b on true", "0A000", "ASOF RIGHT JOIN is not supported"},
+		{"select * from a ‸ASOF FULL OUTER JOIN b on true", "0A000", "ASOF FULL JOIN is not supported"},
+		{"select * from a left ‸asof join b on true", "42601", `syntax error at or near "ASOF"`},
 		{"select * from (select 1) ‸Semi /* c */ join b on true", "0A000", "SEMI JOIN is not supported"},
 		{"select * from a x left ‸anti join b on true", "0A000", "ANTI JOIN is not supported"},
 		{"create table t (a int) distribute by ‸magic", "42601", `syntax error at or near "magic"`},
@@ -68,6 +69,22 @@ func TestErrors(t *testing.T) {
 func TestJoinWordsAsNames(t *testing.T) {
 	mustParse(t, `select * from semi join anti join asof on true on true;
 		select * from a as semi join b "anti" join c on x = asof join d on d.semi join e on true on true`)
+}
+
+func TestAsOfMarksItsOwnJoin(t *testing.T) {
+	statements := mustParse(t, `select (select 1 from a asof join yes1 on true)
+		from a as asof join no1 on true ASOF /* c */ LEFT OUTER JOIN yes2 using (t) full join no2 on x = asof
+		left join no3 on true, (asof asof inner join yes3 on true) cross join no4`)
+	joins := joinsIn(statements[0].Tree)
+	for _, join := range joins {
+		name := join.Rarg.GetRangeVar().GetRelname()
+		if IsAsOf(join) != strings.HasPrefix(name, "yes") {
+			t.Errorf("the join with %s: IsAsOf is %v", name, IsAsOf(join))
+		}
+	}
+	if len(joins) != 7 {
+		t.Errorf("found %d joins", len(joins))
+	}
 }
 
 func TestStatementsAndOffsets(t *testing.T) {
