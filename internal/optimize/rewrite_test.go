@@ -47,6 +47,7 @@ func TestOr(t *testing.T) {
 	shapes{
 		"select 1 from t, u where t.a = u.a and t.b = 1 or t.a = u.a and u.b = 2": "Inner(t, u; t.a = u.a; on t.b = 1 OR u.b = 2)",
 		"select 1 from t where a = 1 or a = 1 and b = 2":                          "t{t.a = 1}",
+		"select 1 from t join u on u.n is null and t.a is null or t.a = u.n":      "Inner(t, u; t.a::numeric IS NOT DISTINCT FROM u.n)",
 		"select 1 from t join u on t.a = u.a or t.a is null and u.a is null":      "Inner(t, u; t.a IS NOT DISTINCT FROM u.a)",
 
 		"select 1 from t where b > 0 and a / b > 1 or b < 0 and a / b > 1":   "t{t.b > 0 AND t.a / t.b > 1 OR t.b < 0 AND t.a / t.b > 1}",

@@ -36,7 +36,7 @@ func shape(n plan.Node) string {
 	case *plan.Limit:
 		return "Limit(" + inputs + ")"
 	case *plan.Join:
-		kind := [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark", "Single"}[n.Kind]
+		kind := [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark", "Single", "Nearest"}[n.Kind]
 		return kind + "(" + inputs + section("", plan.Map(n.Keys, plan.JoinKey.Condition)) +
 			section("in ", plan.Map(n.In, plan.JoinKey.Condition)) + section("on ", n.On) + ")"
 	}

@@ -30,9 +30,29 @@ func TestUnnest(t *testing.T) {
 	}.check(t, asWritten)
 }
 
+func TestLimitBecomesNearest(t *testing.T) {
+	const latest = " lateral (select * from u where u.a = t.a and u.b <= t.b order by b desc limit 1) s "
+	const nearest = "Nearest(t, u; t.a = u.a; on u.b <= t.b)"
+	shapes{
+		"select s.n from t left join" + latest + "on true":                                       nearest,
+		"select s.n from t," + latest:                                                            nearest + "{*u.a IS*NULL}",
+		"select s.n from t left join" + latest + "on true where s.b > 0":                         nearest + "{u.b > 0}",
+		"select s.n from t left join" + latest + "on true where t.n is null":                     "Nearest(t{t.n IS NULL}, u; *)",
+		"select s.n from t left join" + latest + "on true where t.a = 1":                         "Nearest(t{t.a = 1}, u{u.a = 1}; *)",
+		"select s.n from t left join" + latest + "on true where s.a is null":                     nearest + "{u.a IS NULL}",
+		"select t.n from t left join" + latest + "on true":                                       "t",
+		"select (select n from u where u.a = t.a and u.b <= t.b order by b desc limit 1) from t": nearest,
+		"select (select max(b) from u where u.a = t.a and u.b <= t.b) from t":                    "Nearest(t, u{*}; t.a = u.a; on u.b <= t.b)",
+		"select u.n from t asof left join u on t.a = u.a and u.b <= t.b and u.n is null":         "Nearest(t, u{u.n IS NULL}; t.a = u.a; on t.b >= u.b)",
+		"select s.n from t, lateral (select t.n + u.n as n from u order by b limit 2) s":         "Inner(t, Limit(Top2(u)))",
+	}.check(t, asWritten)
+}
+
 func TestCaseGuardsItsSubquery(t *testing.T) {
 	const key = "CASE WHEN t.b <> 0 THEN 10 / t.b ELSE NULL::integer END = u.a"
 	shapes{
+		"select case when b <> 0 then exists (select from u where u.a = 10 / t.b) end from t":   "Mark(t, u; " + key + "; on t.b <> 0)",
+		"select case when b <> 0 then exists (select from u where u.a = t.b) end from t":        "Mark(t, u; t.b = u.a)",
 		"select case when b <> 0 then (select count(*) from u where u.a = 10 / t.b) end from t": "Left(t, Group(u; u.a); " + key + "; on t.b <> 0)",
 		"select case when b <> 0 then (select b from u where u.a = 10 / t.b) end from t":        "Single(t, u; " + key + "; on t.b <> 0)",
 	}.check(t, asWritten)
@@ -45,7 +65,13 @@ func TestUnnestRefusesWhatIsNotExact(t *testing.T) {
 		"(select distinct b from u where u.a < t.a)",
 		"(select count(*) from u where u.a = t.a and random() < 0.5)",
 		"(select count(*) from u where u.n::text < t.s group by n)",
-		"(select b from u where u.a = t.a order by b limit 1)",
+		"(select b from u where u.a = t.a order by b limit 1 offset 1)",
+		"(select b from u order by abs(u.a - t.a) limit 1)",
+		"(select b from u where u.a = t.a order by random() limit 1)",
+		"(select sum(b) from (select b from u where u.a = t.a order by b limit 2) s)",
+		"(select max(b) - min(b) from u where u.a < t.a)",
+		"(select 1 from v left join lateral (select b from u where u.a = v.a order by b limit 2) s on s.b > 0)",
+		"(select 1 from v join lateral (select v.a + random() r) s on r < 0.5)",
 		"(select r - r from (select random() r from u where u.a = t.a) s)",
 		"exists (select from u where u.a = t.a offset 1)",
 		"exists (select from u left join v on v.a = t.a where v.b is null)",

@@ -79,8 +79,9 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 		}
 		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: calls, Phase: n.Phase}
 	case *plan.Join:
-		// These two output each left row once. An unread left join may repeat it.
-		if n.Kind == plan.Mark && !needed.Has(n.Mark) || n.Kind == plan.Single && !needed.Overlaps(analyze.Produces(n.Right)) {
+		// These output each left row once. An unread left join may repeat it.
+		once := n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1
+		if n.Kind == plan.Mark && !needed.Has(n.Mark) || once && !needed.Overlaps(analyze.Produces(n.Right)) {
 			return withoutUnneeded(n.Left, needed)
 		}
 	}

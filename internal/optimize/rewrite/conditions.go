@@ -70,18 +70,30 @@ func factorOr(e *plan.Or) (common []plan.Expr, rest plan.Expr) {
 // nullSafeEquality turns `a = b or (a is null and b is null)` into IS NOT DISTINCT FROM, which can be a key.
 // In a select list the two differ: with one NULL the first is NULL and the second false.
 func nullSafeEquality(e *plan.Or) plan.Expr {
-	if len(e.Args) != 2 || plan.IsVolatile(e) {
-		return e
-	}
-	for i, branch := range e.Args {
+	branches := slices.Clone(e.Args)
+	for i, branch := range branches {
 		equal, ok := branch.(*plan.Compare)
-		tests := plan.Conjuncts(e.Args[1-i])
-		if ok && equal.Op == types.Equal && len(tests) == 2 && !plan.Equal(equal.Left, equal.Right) &&
-			analyze.Has(tests, &plan.IsNull{Arg: equal.Left}) && analyze.Has(tests, &plan.IsNull{Arg: equal.Right}) {
-			return &plan.Compare{Op: types.NotDistinct, Left: equal.Left, Right: equal.Right}
+		if !ok || equal.Op != types.Equal || plan.IsVolatile(equal) {
+			continue
+		}
+		if j := slices.IndexFunc(branches, func(other plan.Expr) bool { return saysBothNull(other, equal.Left, equal.Right) }); j >= 0 {
+			branches[i], branches[j] = &plan.Compare{Op: types.NotDistinct, Left: equal.Left, Right: equal.Right}, analyze.Bool(false)
 		}
 	}
-	return e
+	return connect(branches, true)
+}
+
+// saysBothNull reports whether a condition is `a is null and b is null`, in either order.
+func saysBothNull(condition, a, b plan.Expr) bool {
+	tests := plan.Conjuncts(condition)
+	return len(tests) == 2 && (saysNull(tests[0], a) && saysNull(tests[1], b) || saysNull(tests[0], b) && saysNull(tests[1], a))
+}
+
+// saysNull looks through casts, which a comparison of two types adds, and which give NULL only for NULL.
+func saysNull(condition, e plan.Expr) bool {
+	test, ok := condition.(*plan.IsNull)
+	cast, isCast := e.(*plan.Cast)
+	return ok && (plan.Equal(test.Arg, e) || isCast && saysNull(test, cast.Arg))
 }
 
 // cheapConditionsFirst moves plain comparisons to the front, the likely most selective first. All others keep

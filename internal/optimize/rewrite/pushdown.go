@@ -134,7 +134,7 @@ func pushIntoJoin(n *plan.Join, above []plan.Expr) plan.Node {
 		move(&toLeft, &join.On, onLeft)
 	}
 	switch {
-	case n.Kind == plan.Single || n.Kind == plan.Mark:
+	case n.Kind == plan.Single || n.Kind == plan.Mark || n.Kind == plan.Nearest:
 		// `(select 1 from b where b.k = a.k and 1 / b.v > 0)` divides only in the rows that some a asks for.
 		move(&toRight, &join.On, func(e plan.Expr) bool { return onRight(e) && !analyze.MayFail(e) })
 	case !n.Kind.PreservesRight():

@@ -28,6 +28,9 @@ func (s *subquery) liftAggregate(n *plan.Aggregate, d demand) (lifted, error) {
 	aggregate, conditions, err := s.regroup(n, input)
 	switch {
 	case err != nil:
+		if extreme, ok := s.attachExtreme(n, input); ok {
+			return extreme, nil
+		}
 		return lifted{}, err
 	case grouped:
 		return lifted{node: aggregate, conditions: conditions}, nil

@@ -37,11 +37,14 @@ type demand struct {
 	detail detail
 	// required are conditions without which a row counts for nothing.
 	required []plan.Expr
+	// repeatsOuter says that several rows for an outer row may be given as one row each for as many copies of it.
+	repeatsOuter bool
 }
 
 // ofInput returns the demand on the i-th input of a filter or a join, which reads the values of its rows.
 func (d demand) ofInput(n plan.Node, i int) demand {
-	return demand{min(d.detail, distinctRows), requiredOfInput(n, i, d.required)}
+	join, isJoin := n.(*plan.Join)
+	return demand{min(d.detail, distinctRows), requiredOfInput(n, i, d.required), d.repeatsOuter && (!isJoin || join.Kind == plan.Inner)}
 }
 
 func (s *subquery) isCorrelated(n plan.Node) bool {
@@ -68,7 +71,7 @@ func (s *subquery) lift(n plan.Node, d demand) (lifted, error) {
 	case *plan.Aggregate:
 		return s.liftAggregate(n, d)
 	case *plan.Sort:
-		// Only a limit could see this order, and liftLimit accepts none that does.
+		// Only a limit can see this order, and liftLimit has taken note of it.
 		return s.lift(n.Input, d)
 	case *plan.Limit:
 		return s.liftLimit(n, d)
@@ -141,29 +144,13 @@ func (s *subquery) liftProject(n *plan.Project, d demand) (lifted, error) {
 	return lifted{analyze.Extend(input.node, columns, values), input.conditions, deferred}, nil
 }
 
-func (s *subquery) liftLimit(n *plan.Limit, d demand) (lifted, error) {
-	if d.detail != anyRow {
-		d = demand{}
-	}
-	input, err := s.lift(n.Input, d)
-	switch {
-	case err != nil:
-		return lifted{}, err
-	case n.Count == 0:
-		input.conditions = append([]plan.Expr{analyze.Bool(false)}, input.conditions...)
-	case n.Offset > 0 || n.Count != plan.NoLimit && d.detail != anyRow && !isOneRow(input.node):
-		return lifted{}, sqlerr.Unsupported("LIMIT or OFFSET in a correlated subquery")
-	}
-	return input, nil
-}
-
 func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
 	left, err := s.liftToRead(n.Left, d.ofInput(n, 0))
 	if err != nil {
 		return lifted{}, err
 	}
 	rightDemand := d.ofInput(n, 1)
-	if n.Kind == plan.Single || n.Kind == plan.Mark {
+	if n.Kind == plan.Single || n.Kind == plan.Mark || n.Kind == plan.Nearest {
 		rightDemand = demand{detail: detailNeededBy(n)}
 	}
 	right, err := s.liftToRead(n.Right, rightDemand)
@@ -173,7 +160,7 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
 	both := lifted{conditions: slices.Concat(left.conditions, right.conditions), deferred: analyze.Definitions{}}
 	maps.Copy(both.deferred, left.deferred)
 	maps.Copy(both.deferred, right.deferred)
-	join := &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Mark: n.Mark,
+	join := &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Mark: n.Mark, Order: n.Order, Count: n.Count,
 		On: both.deferred.ExpandAll(n.On), In: analyze.MapKeys(n.In, both.deferred.Expand)}
 	both.node = join
 
@@ -187,7 +174,7 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
 		// A nested EXISTS or IN that must hold is an inner join, where repeated rows do no harm.
 		both.deferred[n.Mark.ID] = analyze.Bool(true)
 		join.Kind, join.On, join.In, join.Mark = plan.Inner, join.Exprs(), nil, plan.Column{}
-	case n.Kind == plan.Mark || n.Kind == plan.Single:
+	case n.Kind == plan.Mark || n.Kind == plan.Single || n.Kind == plan.Nearest:
 		return lifted{}, sqlerr.Unsupported("a subquery of this form that reads a column from two levels out")
 	default:
 		return lifted{}, sqlerr.Unsupported("an outer column in the condition or the nullable side of a subquery's outer join")

@@ -4,6 +4,12 @@
 //
 //	a DEPENDENT JOIN (select b.v + a.v from b where b.k = a.k)   =>   select b.v + a.v from a JOIN b ON b.k = a.k
 //
+// A LIMIT, or an aggregate with no GROUP BY, cannot be passed. What lies beneath it is joined to the outer row there
+// and then, and its result counts as outer columns from there up:
+//
+//	a DEPENDENT JOIN (select v from b where b.t <= a.t order by b.t desc limit 1)
+//	  =>   select v from a NEAREST JOIN b ON b.t <= a.t ORDER BY b.t desc COUNT 1 where b.t is not null
+//
 // Each step is exact, and a subquery that allows none is refused. The rest of the subquery then runs once over
 // all of its rows, including those that no outer row asks for.
 package unnest
@@ -24,6 +30,7 @@ func Subqueries(root plan.Node, columns *plan.Columns) (plan.Node, error) {
 
 // unnest works from the innermost subquery outwards. A row of n counts for nothing unless all of required are true of it.
 func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) (plan.Node, error) {
+	n = rotate(n)
 	inputs := slices.Clone(n.Inputs())
 	for i, input := range inputs {
 		var err error
@@ -37,6 +44,24 @@ func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) (plan.Node
 		return s.unnest(join, required)
 	}
 	return n, nil
+}
+
+// rotate brings all that a LATERAL subquery reads to the left of its own join.
+// In `a, b left join lateral (... a.k ...) s`, it joins a with b first.
+func rotate(n plan.Node) plan.Node {
+	upper, ok := n.(*plan.Join)
+	if !ok || !upper.Dependent || upper.Kind != plan.Inner {
+		return n
+	}
+	lower, ok := upper.Right.(*plan.Join)
+	if !ok || lower.Kind != plan.Inner && lower.Kind != plan.Left {
+		return n
+	}
+	outer := &subquery{outerColumns: analyze.Produces(upper.Left)}
+	rotated := *lower
+	rotated.Left = &plan.Join{Kind: plan.Inner, Left: upper.Left, Right: lower.Left, Dependent: outer.isCorrelated(lower.Left)}
+	rotated.Dependent = lower.Dependent || outer.isCorrelated(lower.Right)
+	return analyze.Where(rotate(&rotated), upper.On)
 }
 
 // requiredOfInput returns the conditions that a row of n's i-th input must pass to count, given those on n's own rows.
@@ -61,12 +86,13 @@ func conjuncts(conditions []plan.Expr) []plan.Expr {
 // subquery is the unnesting of one Dependent join.
 type subquery struct {
 	columns *plan.Columns
-	// outer is the join's left input. It grows by a join for each aggregate that gives one row to each outer row.
+	// outer is the join's left input. It grows by a join for each LIMIT, and each aggregate with no GROUP BY.
 	outer        plan.Node
 	outerColumns plan.ColumnSet
 	// guards are the join's own conditions on the outer row, such as those of a CASE around the subquery.
 	// They go before all that is lifted, which may fail where they do not hold.
-	guards []plan.Expr
+	guards  []plan.Expr
+	nearest []nearest
 }
 
 func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
@@ -82,7 +108,14 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 			return !plan.Reads(e).Overlaps(right) && !plan.IsVolatile(e)
 		})
 	}
-	inner, err := s.lift(n.Right, demand{detail: detailNeededBy(n)})
+	right, lift := n.Right, s.lift
+	if n.Kind == plan.Single {
+		right = withoutSpareLimit(right)
+	}
+	if len(on) > 0 {
+		lift = s.liftToRead
+	}
+	inner, err := lift(right, demand{detail: detailNeededBy(n), repeatsOuter: n.Kind == plan.Inner || n.Kind == plan.Left})
 	if err != nil {
 		return nil, err
 	}
@@ -90,8 +123,13 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 		On: slices.Concat(s.guards, inner.conditions, inner.deferred.ExpandAll(on)),
 		In: analyze.MapKeys(n.In, inner.deferred.Expand),
 	}
-	if isOneRow(inner.node) && n.Kind != plan.Semi && n.Kind != plan.Anti {
-		return inline(join, inner.deferred, n.Output()), nil
+	if n.Kind == plan.Left {
+		if err := s.checkPadding(join); err != nil {
+			return nil, err
+		}
+	}
+	if canInline(join) {
+		return s.inline(join, inner.deferred, n.Output()), nil
 	}
 	if slices.ContainsFunc(join.In, func(key plan.JoinKey) bool { return s.readsOuter(key.Right) }) {
 		if err := moveInToOn(join, required); err != nil {
@@ -105,7 +143,7 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 		join.Right = analyze.Extend(join.Right, []plan.Column{flag}, []plan.Expr{analyze.Bool(true)})
 		matched = []plan.Expr{flag}
 	}
-	return restore(join, n.Output(), inner.deferred, matched), nil
+	return s.restore(join, n.Output(), inner.deferred, matched), nil
 }
 
 // mayFail reports whether an operator in n that sees the outer row could raise an error.
@@ -124,10 +162,10 @@ func detailNeededBy(n *plan.Join) detail {
 }
 
 // restore projects n onto output, computing the deferred columns where the conditions hold.
-func restore(n plan.Node, output []plan.Column, deferred analyze.Definitions, conditions []plan.Expr) plan.Node {
+func (s *subquery) restore(n plan.Node, output []plan.Column, deferred analyze.Definitions, conditions []plan.Expr) plan.Node {
 	return &plan.Project{Input: n, Columns: output, Values: plan.Map(output, func(column plan.Column) plan.Expr {
 		if value := deferred[column.ID]; value != nil {
-			return analyze.When(conditions, value)
+			return analyze.When(s.withoutImplied(conditions, value), value)
 		}
 		return column
 	})}
@@ -138,19 +176,26 @@ func isOneRow(n plan.Node) bool {
 	return ok && len(values.Rows) == 1 && len(values.Columns) == 0
 }
 
-// inline replaces a join whose right side is one row with no columns by expressions over its left.
-func inline(n *plan.Join, deferred analyze.Definitions, output []plan.Column) plan.Node {
+// canInline reports whether a join's right side is one row with no columns. The conditions of a left join are then
+// repeated for each column, so they must not be volatile.
+func canInline(n *plan.Join) bool {
+	drawsTwice := n.Kind == plan.Left && slices.ContainsFunc(n.On, plan.IsVolatile)
+	return isOneRow(n.Right) && n.Kind != plan.Semi && n.Kind != plan.Anti && !drawsTwice
+}
+
+// inline replaces such a join by expressions over its left side.
+func (s *subquery) inline(n *plan.Join, deferred analyze.Definitions, output []plan.Column) plan.Node {
 	switch n.Kind {
 	case plan.Inner:
-		return restore(analyze.Where(n.Left, n.On), output, deferred, nil)
+		return s.restore(analyze.Where(n.Left, n.On), output, deferred, nil)
 	case plan.Mark:
 		mark := analyze.All(plan.Map(n.In, plan.JoinKey.Condition))
 		if len(n.On) > 0 {
 			mark = &plan.Case{Conditions: []plan.Expr{analyze.All(n.On)}, Results: []plan.Expr{mark, analyze.Bool(false)}, T: n.Mark.T}
 		}
-		return restore(n.Left, output, analyze.Definitions{n.Mark.ID: mark}, nil)
+		return s.restore(n.Left, output, analyze.Definitions{n.Mark.ID: mark}, nil)
 	}
-	return restore(n.Left, output, deferred, n.On)
+	return s.restore(n.Left, output, deferred, n.On)
 }
 
 // moveInToOn serves `x IN (select b.v + a.v ...)`, whose comparison is no key. A condition cannot mark a row NULL,
