@@ -26,14 +26,16 @@ type keySide struct {
 
 func (e *Estimator) joinRows(n *plan.Join) float64 {
 	leftRows := e.Rows(n.Left)
-	if n.Kind == plan.Mark || n.Kind == plan.Single {
+	if n.Kind == plan.Mark || n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1 {
 		return leftRows
 	}
 	keys, others := e.splitConditions(n)
 	left := e.describeKeys(n.Left, keys, func(key plan.JoinKey) plan.Expr { return key.Left })
 	right := e.describeKeys(n.Right, keys, func(key plan.JoinKey) plan.Expr { return key.Right })
 	domain := keyDomain(left, right)
-	passing := guessAll(others, func(x plan.Expr) float64 {
+	pairs := left.rows * right.rows / domain
+	ranges, others := analyze.Partition(others, func(condition plan.Expr) bool { return e.isRangeAcross(n, condition) })
+	passing := e.rangesShare(n, ranges, pairs, len(keys) > 0) * guessAll(others, func(x plan.Expr) float64 {
 		if plan.Reads(x).Within(e.produces(n.Right)) {
 			return e.Distinct(n.Right, x)
 		}
@@ -43,12 +45,14 @@ func (e *Estimator) joinRows(n *plan.Join) float64 {
 		offered := min(other.distinct, other.rows, domain)
 		return side.rows * offered / domain * atLeastOnce(passing, other.rows/offered)
 	}
-	rows := left.rows * right.rows / domain * passing
+	rows := pairs * passing
 	switch n.Kind {
 	case plan.Semi:
 		return matched(left, right)
 	case plan.Anti:
 		return max(leftRows-matched(left, right), leftRows*leastUnmatched)
+	case plan.Nearest:
+		rows = min(rows, matched(left, right)*float64(n.Count))
 	}
 	if n.Kind.PreservesLeft() {
 		rows += leftRows - matched(left, right)
