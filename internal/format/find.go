@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tenondb/tenon/internal/format/csv"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
 )
@@ -31,7 +30,7 @@ func (r *Resolver) find(ctx context.Context, pattern string) ([]plan.File, error
 	case strings.Contains(pattern, "**"):
 		return nil, sqlerr.Unsupported(`"**" in a glob`).WithHint(`Write one "*" for each level of directories.`)
 	case !strings.ContainsAny(pattern, "*?["):
-		return nil, csv.FileError(pattern, err)
+		return nil, sqlerr.File(pattern, err)
 	}
 	return glob(pattern)
 }
@@ -49,7 +48,7 @@ func glob(pattern string) ([]plan.File, error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, csv.FileError(path, err)
+			return nil, sqlerr.File(path, err)
 		}
 		if info.Mode().IsRegular() {
 			files = append(files, plan.File{Name: path, Path: path, Size: info.Size()})
@@ -104,7 +103,7 @@ func (s *spools) read(ctx context.Context, name string) (plan.File, error) {
 		return plan.File{}, ctx.Err()
 	case err := <-copied:
 		if err != nil {
-			return plan.File{}, csv.FileError(name, err)
+			return plan.File{}, sqlerr.File(name, err)
 		}
 	}
 	added.file.Size = size

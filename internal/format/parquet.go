@@ -3,7 +3,6 @@ package format
 import (
 	"context"
 
-	"github.com/tenondb/tenon/internal/format/csv"
 	"github.com/tenondb/tenon/internal/format/parquet"
 	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/memory"
@@ -33,7 +32,7 @@ func describeParquet(ctx context.Context, set *plan.FileSet, options []plan.File
 		file.RowGroups = opened.RowGroups()
 		set.Rows += opened.Rows()
 		if err := opened.Close(); err != nil {
-			return csv.FileError(file.Name, err)
+			return sqlerr.File(file.Name, err)
 		}
 		names := make([]string, len(columns))
 		for c, column := range columns {
@@ -143,7 +142,7 @@ func (c *parquetCursor) close() error {
 	opened := c.opened
 	c.opened = nil
 	if err := opened.Close(); err != nil {
-		return csv.FileError(c.set.Files[c.index].Name, err)
+		return sqlerr.File(c.set.Files[c.index].Name, err)
 	}
 	return nil
 }

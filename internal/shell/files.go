@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,7 +79,7 @@ func checkExists(pattern string) error {
 	if matches, _ := filepath.Glob(pattern); err == nil || len(matches) > 0 {
 		return nil
 	}
-	return fileError(pattern, err)
+	return sqlerr.File(pattern, err)
 }
 
 // ReadScript returns the text of a file, or of stdin if the path is "-".
@@ -94,18 +92,7 @@ func ReadScript(path string, stdin io.Reader) (string, error) {
 		text, err = os.ReadFile(path)
 	}
 	if err != nil {
-		return "", fileError(path, err)
+		return "", sqlerr.File(path, err)
 	}
 	return strings.TrimPrefix(string(text), "\uFEFF"), nil
-}
-
-func fileError(path string, err error) error {
-	code := sqlerr.IOError
-	if errors.Is(err, fs.ErrNotExist) {
-		code = sqlerr.UndefinedFile
-	}
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	}
-	return sqlerr.New(code, `could not open file "%s" for reading: %v`, path, err)
 }

@@ -4,11 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -40,7 +37,7 @@ func openAt(ctx context.Context, file *plan.File, offset int64) (*source, error)
 	}
 	for ; offset > 0 && err == nil; offset -= MorselBytes {
 		if _, err = io.CopyN(io.Discard, s, min(offset, MorselBytes)); err != nil {
-			err = FileError(file.Name, err)
+			err = sqlerr.File(file.Name, err)
 		} else {
 			err = ctx.Err()
 		}
@@ -56,7 +53,7 @@ func openAt(ctx context.Context, file *plan.File, offset int64) (*source, error)
 func openBytes(file *plan.File, offset int64) (*source, error) {
 	handle, err := os.Open(file.Path)
 	if err != nil {
-		return nil, FileError(file.Name, err)
+		return nil, sqlerr.File(file.Name, err)
 	}
 	return &source{Reader: io.NewSectionReader(handle, offset, file.Size-offset), handle: handle}, nil
 }
@@ -77,7 +74,7 @@ func openDecoded(file *plan.File) (*source, error) {
 	}
 	if err != nil {
 		s.close()
-		return nil, FileError(file.Name, err)
+		return nil, sqlerr.File(file.Name, err)
 	}
 	if file.CSV.Encoding != "" || s.startsWith("\xff\xfe") || s.startsWith("\xfe\xff") {
 		decoder := transform.Transformer(transform.Nop)
@@ -124,7 +121,7 @@ func Line(ctx context.Context, file *plan.File, offset int64) (int64, error) {
 		}
 		text := buffer[:min(offset, int64(len(buffer)))]
 		if _, err := io.ReadFull(s, text); err != nil {
-			return 0, FileError(file.Name, err)
+			return 0, sqlerr.File(file.Name, err)
 		}
 		line += int64(bytes.Count(text, []byte("\n")))
 		if returns := bytes.Count(text, []byte("\r")); returns > 0 {
@@ -147,19 +144,4 @@ func placed(ctx context.Context, file *plan.File, offset int64, fault *sqlerr.Er
 	located := sqlerr.New(fault.Code, "file %q, line %d: %s", file.Name, line, fault.Message)
 	located.Detail, located.Hint = fault.Detail, fault.Hint
 	return located
-}
-
-// FileError words a failure to open or read a file.
-func FileError(name string, err error) error {
-	code, verb := sqlerr.IOError, "read"
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		code, verb = sqlerr.UndefinedFile, "open"
-	case errors.Is(err, fs.ErrPermission):
-		code, verb = sqlerr.InsufficientPrivilege, "open"
-	}
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	}
-	return sqlerr.New(code, "could not %s file %q: %s", verb, name, strings.Replace(err.Error(), "EOF", "end of file", 1))
 }

@@ -75,7 +75,7 @@ func (w *window) extend(size int) error {
 			w.end, w.supplied = w.end+1, 1
 		}
 	} else if err != nil {
-		return FileError(w.file.Name, err)
+		return sqlerr.File(w.file.Name, err)
 	}
 	kernel.Fill(w.buffer[w.end:w.end+padding], '0') // never a delimiter or a quote
 	return nil

@@ -17,8 +17,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
-	"io/fs"
 	"os"
 
 	"github.com/tenondb/tenon/internal/sqlerr"
@@ -164,32 +162,14 @@ func damaged(format string, args ...any) *sqlerr.Error {
 
 // explain adds the file's name to an error.
 func (f *File) explain(err error) *sqlerr.Error {
-	explained := *cause(err)
+	explained := *sqlerr.OfSystem(err)
 	explained.Message = `could not read file "` + f.path + `": ` + explained.Message
 	return &explained
 }
 
 // explainColumn adds the names of the file and of a column to an error.
 func (f *File) explainColumn(name string, err error) *sqlerr.Error {
-	explained := *cause(err)
+	explained := *sqlerr.OfSystem(err)
 	explained.Message = `column "` + name + `": ` + explained.Message
 	return f.explain(&explained)
-}
-
-// cause gives a SQLSTATE to an error of the operating system.
-func cause(err error) *sqlerr.Error {
-	if known, ok := errors.AsType[*sqlerr.Error](err); ok {
-		return known
-	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
-	code := sqlerr.IOError
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		code = sqlerr.UndefinedFile
-	case errors.Is(err, fs.ErrPermission):
-		code = sqlerr.InsufficientPrivilege
-	}
-	return sqlerr.New(code, "%v", err)
 }
