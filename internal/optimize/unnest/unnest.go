@@ -101,13 +101,7 @@ func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
 
 func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error) {
 	var on []plan.Expr
-	// The On of a Mark join holds only guards, which would be a needless cost for each pair.
-	if n.Kind != plan.Mark || s.mayFail(n.Right) {
-		right := analyze.Produces(n.Right)
-		s.guards, on = analyze.Partition(conjuncts(n.On), func(e plan.Expr) bool {
-			return !plan.Reads(e).Overlaps(right) && !plan.IsVolatile(e)
-		})
-	}
+	s.guards, on = s.splitOn(n)
 	right, lift := n.Right, s.lift
 	if n.Kind == plan.Single {
 		right = withoutSpareLimit(right)
@@ -144,6 +138,23 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 		matched = []plan.Expr{flag}
 	}
 	return s.restore(join, n.Output(), inner.deferred, matched), nil
+}
+
+// splitOn separates a join's guards from its other conditions.
+//
+// The On of a Mark join holds only guards, and no result depends on them. They are dropped if nothing can fail, and
+// from the first that reads a query further out, whose own unnesting could not lift it out of this join.
+func (s *subquery) splitOn(n *plan.Join) (guards, others []plan.Expr) {
+	on, right := conjuncts(n.On), analyze.Produces(n.Right)
+	if n.Kind == plan.Mark {
+		if !s.mayFail(n.Right) {
+			return nil, nil
+		}
+		if i := slices.IndexFunc(on, func(e plan.Expr) bool { return !plan.Reads(e).Within(s.outerColumns) }); i >= 0 {
+			on = on[:i]
+		}
+	}
+	return analyze.Partition(on, func(e plan.Expr) bool { return !plan.Reads(e).Overlaps(right) && !plan.IsVolatile(e) })
 }
 
 // mayFail reports whether an operator in n that sees the outer row could raise an error.
