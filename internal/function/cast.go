@@ -156,10 +156,10 @@ func castToNumeric(from types.ID, to types.Type) Kernel {
 }
 
 func castToFloat(from, to types.ID) Kernel {
-	switch {
-	case from == types.Real:
+	switch from {
+	case types.Real:
 		return unchanged
-	case from == types.Double:
+	case types.Double:
 		return perRow(func(r row) (float64, error) {
 			narrow := float64(float32(r.float(0)))
 			return narrow, checkRange(narrow, isInfinite(r.float(0)), r.float(0) == 0)

@@ -1,10 +1,9 @@
 // Package estimate predicts how many rows a plan node outputs, how wide they are and how many values they hold.
 //
 // A figure is for the whole statement and not for one data node, so streams change none, and it is never below one.
-// Filters over a table are tried on its sample, and a join's inequalities on pairs of samples.
-// Everything else takes values to be spread evenly and independently,
-// and the smaller set of a join's keys to lie within the larger. A table counts a column's distinct values when
-// first asked, so only the keys of joins and groups are asked about.
+// Filters over a table are tried on its sample, and a join's inequalities on pairs of samples. Everything else takes
+// values to be spread evenly and independently, and the smaller set of a join's keys to lie within the larger. A table
+// counts a column's distinct values when first asked, so only the keys of joins and groups are asked about.
 package estimate
 
 import (

@@ -63,7 +63,7 @@ func (b *block) clause(name string, s scope) *clause {
 
 // read records that c refers to a field in owner's scope.
 func (c *clause) read(owner *clause, f field, at int32) {
-	for inner := c; inner != owner; inner = inner.block.outer {
+	for inner := c; inner != owner; inner = inner.outer {
 		inner.outerUses++
 	}
 	owner.uses = append(owner.uses, use{f, at, owner != c})

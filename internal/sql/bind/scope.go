@@ -109,8 +109,8 @@ func (c *clause) findColumn(ref *ast.ColumnRef) (*clause, field, error) {
 		visible, written = r.fields, path[len(path)-2]+"."+name
 		matches = named(visible, name)
 	}
-	for len(path) == 1 && matches == nil && owner.block.outer != nil {
-		owner = owner.block.outer
+	for len(path) == 1 && matches == nil && owner.outer != nil {
+		owner = owner.outer
 		matches = named(owner.scope.fields, name)
 	}
 	switch {
@@ -137,7 +137,7 @@ func (c *clause) findRelation(ref *ast.ColumnRef) (*clause, *relation, error) {
 		return nil, nil, unsupported(ref.Location, "a name qualified by a database")
 	}
 	name := path[len(path)-1]
-	for owner := c; owner != nil; owner = owner.block.outer {
+	for owner := c; owner != nil; owner = owner.outer {
 		switch matches := named(owner.scope.relations, name); {
 		case len(matches) > 1:
 			return nil, nil, errorAt(ref.Location, sqlerr.AmbiguousAlias, `table reference "%s" is ambiguous`, name)
@@ -156,8 +156,8 @@ func (r *relation) isIn(schemaName string) bool {
 
 func (c *clause) missingRelation(name string) *sqlerr.Error {
 	invalid := sqlerr.New(sqlerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name)
-	for owner := c; owner != nil; owner = owner.block.outer {
-		for _, r := range owner.block.relations {
+	for owner := c; owner != nil; owner = owner.outer {
+		for _, r := range owner.relations {
 			switch {
 			case r.name == name:
 				return invalid.WithHint(
