@@ -148,6 +148,15 @@ func TestSearchesAgreeWithBinarySearch(t *testing.T) {
 				t.Fatalf("with guess %d got %v, want %v", near, got, want)
 			}
 		}
+		directory, low, high := make([]uint32, n/PlacesPerEntry), make([]uint32, 1), make([]uint32, 1)
+		for i := range cuts {
+			middle := from[i] + (to[i]-from[i])/3
+			FillDirectory(directory, keys, from[i], to[i], middle, to[i])
+			FillDirectory(directory, keys, from[i], to[i], from[i], middle)
+			if Consult(low, high, directory, keys, from[i:], to[i:], cuts[i:i+1]); low[0] > want[i] || high[0] < want[i] || low[0] < from[i] || high[0] > to[i] {
+				t.Fatalf("the directory gave %v to %v for place %d", low, high, want[i])
+			}
+		}
 		if WalkToAtLeast(got, keys, from, to, cuts); !slices.Equal(got, want) {
 			t.Fatalf("walking got %v, want %v", got, want)
 		}

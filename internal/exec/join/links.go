@@ -1,6 +1,7 @@
 package join
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/tenondb/tenon/internal/exec"
@@ -16,6 +17,19 @@ import (
 type links struct {
 	starts, positions []uint32
 	longest           uint32
+}
+
+// eachRun visits the runs that have a place from from up to to.
+func (l *links) eachRun(from, to uint32, visit func(start, end uint32)) {
+	for head := 0; from < to; from = l.starts[head+1] {
+		if head+2 < len(l.starts) && l.starts[head+1] <= from && l.starts[head+2] > from {
+			head++
+		} else {
+			after, _ := slices.BinarySearch(l.starts, from+1)
+			head = after - 1
+		}
+		visit(l.starts[head], l.starts[head+1])
+	}
 }
 
 // fewRuns is the number of runs below which workers would spend their time taking counters from each other.

@@ -263,7 +263,7 @@ func TestTreeFindsWhatAScanDoes(t *testing.T) {
 		}
 		j := &Join{region: newQuery(t, 1, 1).Memory.Child()}
 		defer j.Close()
-		tree, err := j.newTree(keys, []uint32{0, uint32(n)})
+		tree, err := j.newTree(keys, &links{starts: []uint32{0, uint32(n)}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -23,6 +23,8 @@ type runOrder struct {
 	// second, which may be nil, has one bound and is searched through tree.
 	second *boundedColumn
 	tree   *tree
+	// directory serves the first search of each run, unless that is a walk.
+	directory []uint32
 	// walk says that probe rows arrive in the order of the columns.
 	walk bool
 	// asConditions, unless the order itself matters, does the bounds' work in the join filter. Short runs use that.
@@ -90,8 +92,13 @@ func (j *Join) sortRuns(o *runOrder, l *links, heads []uint32) error {
 			return err
 		}
 	}
+	if first := o.columns[0]; len(first.bounds) > 0 && !o.walk {
+		if o.directory, err = j.newDirectory(first.keys, l); err != nil {
+			return err
+		}
+	}
 	if o.second != nil {
-		o.tree, err = j.newTree(o.second.keys, l.starts)
+		o.tree, err = j.newTree(o.second.keys, l)
 	}
 	return err
 }
@@ -104,6 +111,18 @@ func (j *Join) layOut(c *boundedColumn, positions []uint32) (err error) {
 		return err
 	}
 	return j.query.EachBatch(len(positions), func(w *exec.Worker, from, to int) { c.ordinals.read(w.Arena, c.keys[from:to], positions[from:to]) })
+}
+
+func (j *Join) newDirectory(keys []int64, l *links) ([]uint32, error) {
+	directory, err := memory.Make[uint32](j.region, len(keys)/kernel.PlacesPerEntry)
+	if err != nil {
+		return nil, err
+	}
+	return directory, j.query.EachBatch(len(keys)-1, func(_ *exec.Worker, from, to int) {
+		l.eachRun(uint32(from), uint32(to), func(start, end uint32) {
+			kernel.FillDirectory(directory, keys, start, end, max(start, uint32(from)), min(end, uint32(to)))
+		})
+	})
 }
 
 // narrow cuts each run down to the rows within the bounds.
@@ -119,9 +138,20 @@ func (o *runOrder) narrow(a *vector.Arena, in probeBatch, r *runs) {
 	}
 	for i, c := range o.columns {
 		near := kernel.Anywhere
-		for _, b := range c.bounds {
+		for k, b := range c.bounds {
 			cuts, admitsLater := c.cut(a, b, in, r.probe)
-			r.cutAt(a, c.keys, cuts, admitsLater, near, o.walk && i == 0)
+			places := vector.Scratch[uint32](a, len(r.probe))
+			switch {
+			case i == 0 && o.walk:
+				kernel.WalkToAtLeast(places, c.keys, r.next, r.end, cuts.least)
+			case i == 0 && k == 0:
+				high := vector.Scratch[uint32](a, len(places))
+				kernel.Consult(places, high, o.directory, c.keys, r.next, r.end, cuts.least)
+				kernel.FirstAtLeast(places, c.keys, places, high, cuts.least, near)
+			default:
+				kernel.FirstAtLeast(places, c.keys, r.next, r.end, cuts.least, near)
+			}
+			r.cutAt(places, cuts.beyond, admitsLater)
 			// The other end of a band is seldom far away.
 			if near = kernel.NearEnd; admitsLater {
 				near = kernel.NearStart
@@ -130,23 +160,19 @@ func (o *runOrder) narrow(a *vector.Arena, in probeBatch, r *runs) {
 	}
 	if o.second != nil {
 		cuts, _ := o.second.cut(a, o.second.bounds[0], in, r.probe)
-		r.cutAt(a, o.tree.reach, cuts, true, kernel.NearEnd, false)
+		places := vector.Scratch[uint32](a, len(r.probe))
+		kernel.FirstAtLeast(places, o.tree.reach, r.next, r.end, cuts.least, kernel.NearEnd)
+		r.cutAt(places, cuts.beyond, true)
 		r.tree, r.least = o.tree, cuts.least
 	}
 	copy(r.start, r.next)
 	r.dropEmpty()
 }
 
-// cutAt keeps the part of each run from its cut on, or the part before it.
-func (r *runs) cutAt(a *vector.Arena, keys []int64, c cuts, keepLater bool, near kernel.Near, walk bool) {
-	places := vector.Scratch[uint32](a, len(r.probe))
-	if walk {
-		kernel.WalkToAtLeast(places, keys, r.next, r.end, c.least)
-	} else {
-		kernel.FirstAtLeast(places, keys, r.next, r.end, c.least, near)
-	}
-	for i, beyond := range c.beyond {
-		if beyond {
+// cutAt keeps the part of each run from a place on, or the part before it. A cut that is beyond is at the end.
+func (r *runs) cutAt(places []uint32, beyond []bool, keepLater bool) {
+	for i, isBeyond := range beyond {
+		if isBeyond {
 			places[i] = r.end[i]
 		}
 	}

@@ -23,18 +23,18 @@ type tree struct {
 	reach []int64
 }
 
-func (j *Join) newTree(keys []int64, starts []uint32) (*tree, error) {
+func (j *Join) newTree(keys []int64, l *links) (*tree, error) {
 	reach, err := memory.Make[int64](j.region, len(keys))
 	if err != nil {
 		return nil, err
 	}
-	for head := range len(starts) - 1 {
+	l.eachRun(0, uint32(len(keys)-1), func(start, end uint32) {
 		greatest := int64(math.MinInt64)
-		for place := starts[head]; place < starts[head+1]; place++ {
+		for place := start; place < end; place++ {
 			greatest = max(greatest, keys[place])
 			reach[place] = greatest
 		}
-	}
+	})
 	t := &tree{levels: [][]int64{keys}, reach: reach}
 	for below := keys[:len(keys)-1]; len(below) > 1; {
 		level, err := memory.Make[int64](j.region, (len(below)+fanOut-1)/fanOut)
