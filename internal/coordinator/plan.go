@@ -4,6 +4,7 @@ import (
 	"github.com/tenondb/tenon/internal/explain"
 	"github.com/tenondb/tenon/internal/invariants"
 	"github.com/tenondb/tenon/internal/optimize"
+	"github.com/tenondb/tenon/internal/optimize/access"
 	"github.com/tenondb/tenon/internal/optimize/distribute"
 	"github.com/tenondb/tenon/internal/optimize/runtimefilter"
 	"github.com/tenondb/tenon/internal/plan"
@@ -14,9 +15,12 @@ import (
 // plan turns a bound plan into one that can run, and says where its root does.
 func (s *statement) plan(root plan.Node, forClient bool) (_ plan.Node, site plan.Site, err error) {
 	config := s.engine.config
+	// With every method turned off, joins hash.
+	merges := !s.settings.hashJoin && s.settings.mergeJoin
+	nestedLoops := !s.settings.hashJoin && !merges && s.settings.nestedLoop
 	root, err = optimize.Plan(root, &s.columns, s.estimator, optimize.Options{
 		KeepJoinOrder: s.settings.joinReordering == reorderNone,
-		NoHashJoin:    !s.settings.hashJoin && s.settings.nestedLoop,
+		NoHashJoin:    nestedLoops,
 		NoRewrites:    config.Stress.NoOptimizer,
 	})
 	if err != nil {
@@ -32,6 +36,9 @@ func (s *statement) plan(root plan.Node, forClient bool) (_ plan.Node, site plan
 		root, site = streams.ForClient(root), plan.Coordinator
 	} else {
 		root, site = streams.Anywhere(root)
+	}
+	if !nestedLoops {
+		root = access.Place(root, &s.columns, s.estimator, access.Options{Merge: merges, NoBounds: !s.settings.fastInequalityJoins})
 	}
 	if s.settings.dynamicFiltering {
 		root = runtimefilter.Place(root, s.estimator)

@@ -1,11 +1,13 @@
 package explain_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tenondb/tenon/internal/explain"
 	"github.com/tenondb/tenon/internal/optimize"
+	"github.com/tenondb/tenon/internal/optimize/access"
 	"github.com/tenondb/tenon/internal/optimize/optimizetest"
 	"github.com/tenondb/tenon/internal/plan"
 )
@@ -143,6 +145,52 @@ func TestOperationNames(t *testing.T) {
 		if !strings.Contains(text, "->  "+want+"\n") {
 			t.Errorf("%s lacks %s:\n%s", query, want, text)
 		}
+	}
+}
+
+func TestJoinMethods(t *testing.T) {
+	d := database(t)
+	const from = "select * from orders o "
+	for _, c := range []struct {
+		query string
+		merge bool
+		want  string
+	}{
+		{from + "left join customers c on c.id between o.id and o.customer_id and c.name <> o.id::text", false, `
+   1 --Range Left Join (2, 3)
+         Range Cond: ((c.id >= o.id) AND (c.id <= o.customer_id))
+         Sorted On: c.id
+         Join Filter: (c.name <> (o.id)::text)`},
+		{from + "join customers c on o.customer_id = c.id and o.id < length(c.name)", false, `
+   1 --Hash Range Join (2, 3)
+         Hash Cond: (o.customer_id = c.id)
+         Range Cond: (length(c.name) > o.id)
+         Sorted On: length(c.name)`},
+		{from + "join customers c on c.id in (o.id, o.customer_id)", false, `
+   1 --Hash Join (2, 3)
+         Hash Cond: (o.id = c.id)
+         Hash Cond: (o.customer_id = c.id)
+         Join Filter: ((c.id = o.id) IS DISTINCT FROM true)`},
+		{from + "left join lateral (select * from customers c where c.id <= o.id order by c.id desc limit 2) l on true", false, `
+   1 --As-of Join (2, 3)
+         Range Cond: (c.id <= o.id)
+         Sorted On: c.id DESC
+         Nearest Rows: 2`},
+		{from + "full join customers c on o.id + 1 = c.id", true, `
+   1 --Merge Full Join (2, 4)
+         Merge Cond: ((o.id + 1) = c.id)
+         Sorted On: c.id
+   2 --Sort
+         Sort Key: (o.id + 1)`},
+	} {
+		var columns plan.Columns
+		e := d.Estimator()
+		root, err := optimize.Plan(d.Bind(c.query, &columns), &columns, e, optimize.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines := explain.Text(access.Place(root, &columns, e, access.Options{Merge: c.merge}), e, explain.Options{})
+		expect(t, lines[slices.Index(lines, "")+3:], c.want)
 	}
 }
 

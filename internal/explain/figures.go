@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/access"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/optimize/order"
 	"github.com/tenondb/tenon/internal/plan"
@@ -54,7 +55,10 @@ func ownCost(op *operation, e *estimate.Estimator, nodes int) float64 {
 	case *plan.Join:
 		probe, build := n.Sides()
 		tried := e.Rows(probe)
-		if !n.IsHash() {
+		switch {
+		case len(n.Paths) > 0:
+			tried *= float64(len(n.Paths)) * math.Log2(access.RowsPerKey(n, n.BuildLeft, e)+1)
+		case !n.IsHash():
 			tried *= e.Rows(build)
 		}
 		return (tried + e.Rows(n)) * rowCost

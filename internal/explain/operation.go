@@ -148,51 +148,6 @@ func (l *lister) describeAggregate(op *operation, n *plan.Aggregate) {
 	}
 }
 
-// joinNames gives each kind's name when it builds the right input and when it builds the left, which is listed second.
-var joinNames = [...][2]string{
-	plan.Inner:  {"Join", "Join"},
-	plan.Left:   {"Left Join", "Right Join"},
-	plan.Right:  {"Right Join", "Left Join"},
-	plan.Full:   {"Full Join", "Full Join"},
-	plan.Semi:   {"Semi Join", "Right Semi Join"},
-	plan.Anti:   {"Anti Join", "Right Anti Join"},
-	plan.Mark:   {"Mark Join", "Right Mark Join"},
-	plan.Single: {"Single Join", "Right Single Join"},
-}
-
-func (l *lister) describeJoin(op *operation, n *plan.Join) {
-	name, keys, in := joinNames[n.Kind][0], n.Keys, n.In
-	if n.BuildLeft {
-		name, keys, in = joinNames[n.Kind][1], plan.Map(keys, flipped), plan.Map(in, flipped)
-	}
-	probe, build := op.inputs[0], op.inputs[1]
-	switch {
-	case n.IsHash():
-		name, build.title = "Hash "+name, "Hash"
-	case n.Kind == plan.Inner:
-		name, build.title = "Nested Loop", "Materialize"
-	default:
-		name, build.title = "Nested Loop "+name, "Materialize"
-	}
-	op.title = fmt.Sprintf("%s (%d, %d)", name, probe.id, build.id)
-	l.addConditions(op, "Hash Cond", plan.Map(slices.Concat(keys, in), plan.JoinKey.Condition))
-	if len(in) > 0 {
-		op.title += " (Null-Aware)"
-	}
-	l.addConditions(op, "Join Filter", n.On)
-	op.addList("Builds Runtime Filter", plan.Map(n.Filters, func(filter plan.FilterSource) string {
-		return fmt.Sprintf("#%d from %s", filter.ID, l.format(keys[filter.Key].Right))
-	}))
-	if n.Kind == plan.Mark {
-		l.name(n.Mark.ID, fmt.Sprintf("(mark of %d)", op.id))
-	}
-}
-
-func flipped(key plan.JoinKey) plan.JoinKey {
-	key.Left, key.Right = key.Right, key.Left
-	return key
-}
-
 func (l *lister) describeStream(op *operation, n *plan.Stream) {
 	op.title = [...]string{
 		plan.Gather:       "Streaming (type: GATHER)",

@@ -1,11 +1,11 @@
 // Package optimize turns a bound plan into the one that runs, as if on a single node. Package distribute then
-// places the streams.
+// places the streams, and package access chooses how each join finds its matches.
 //
 //	unnest    correlated subqueries become joins
 //	rewrite   expressions are simplified, and conditions move down to the scans
 //	order     inner joins are ordered by their estimated output
 //	rewrite   equalities become keys, and unread columns are dropped
-//	order     each join builds its smaller side
+//	order     each join builds its smaller side, or the one that is better to search
 //
 // No pass changes a result. Only order consults statistics, so a plan without joins costs none.
 package optimize

@@ -62,6 +62,34 @@ func TestJoinOrderAndBuildSides(t *testing.T) {
 	}
 }
 
+func TestBuildSidesOfRangeJoins(t *testing.T) {
+	d := star(t)
+	const exists = "select 1 from item where exists (select from fact where "
+	for query, want := range map[string]string{
+		// The larger side is built for the sake of a band, unless it is far larger or its runs are short.
+		"select 1 from day join shop on day.id between shop.tag and shop.id":                       "shop < day",
+		"select 1 from day join shop on shop.id between day.tag and day.id":                        "day < shop",
+		"select 1 from fact join shop on fact.id between shop.tag and shop.id":                     "fact < shop",
+		"select 1 from day join shop on day.id = shop.id and day.tag between shop.tag and shop.id": "day < shop",
+		exists + "fact.id > item.id)":                                                                  "item < fact",
+		exists + "fact.id > item.id and fact.day = item.tag)":                                          "fact < item",
+		exists + "fact.id = item.id or fact.day = item.tag)":                                           "fact < item",
+		"select f.id from shop, lateral (select id from fact where id < shop.id order by 1 limit 1) f": "shop < fact",
+	} {
+		if got := pipeline(d.Plan(query, optimize.Options{})); got != want {
+			t.Errorf("%s\n got %s\nwant %s", query, got, want)
+		}
+	}
+}
+
+// Costed as a nested loop, the OR would come after the join on tag, which multiplies the rows.
+func TestOrIsCostedByItsOutput(t *testing.T) {
+	root := star(t).Plan("select 1 from day, item a, item b where day.tag = a.tag and (a.id = b.id or a.id + 1 = b.id)", optimize.Options{})
+	if got := shape(root); !matches(got, "*Inner(item, item; on *") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestKeepJoinOrderStillPicksBuildSides(t *testing.T) {
 	if got, want := pipeline(star(t).Plan(starJoin, asWritten)), "day < shop < item < fact"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
 )
 
 // Validate reports an internal error unless every column that a node reads comes from the proper input,
-// or from the left of a Dependent join above it, and no node outputs an ID twice or gives one a second meaning.
+// or from the left of a Dependent join above it, no node outputs an ID twice or gives one a second meaning,
+// and every join's paths are as JoinPath describes.
 func Validate(n Node) error { return validate(n, ColumnSet{}) }
 
 func validate(n Node, outer ColumnSet) error {
@@ -39,7 +42,7 @@ func validate(n Node, outer ColumnSet) error {
 	}
 	switch n := n.(type) {
 	case *Join:
-		return validateKeys(n, outer)
+		return validateJoin(n, outer)
 	case *Project:
 		return validateDefinitions(n, available)
 	}
@@ -59,18 +62,81 @@ func validateReads(n Node, available ColumnSet, exprs ...Expr) error {
 	return err
 }
 
-func validateKeys(n *Join, outer ColumnSet) error {
+func validateJoin(n *Join, outer ColumnSet) error {
 	left, right := Produces(n.Left).Union(outer), Produces(n.Right).Union(outer)
-	for _, key := range slices.Concat(n.Keys, n.In) {
-		if err := validateReads(n, left, key.Left); err != nil {
+	between := Map(slices.Concat(n.Keys, n.In), JoinKey.Condition)
+	for _, path := range n.Paths {
+		own := slices.Concat(Map(path.Keys, JoinKey.Condition), Map(path.Bounds, JoinBound.Condition))
+		if slices.ContainsFunc(own, IsVolatile) {
+			return invalid(n, "has a volatile key or bound in a path")
+		}
+		if fault := pathFault(n, path); fault != "" {
+			return invalid(n, fault)
+		}
+		if err := validateReads(n, left.Union(right), path.Filter...); err != nil {
 			return err
 		}
-		if err := validateReads(n, right, key.Right); err != nil {
+		between = append(between, own...)
+	}
+	for _, comparison := range between {
+		operands := comparison.Operands()
+		if err := cmp.Or(validateReads(n, left, operands[0]), validateReads(n, right, operands[1])); err != nil {
 			return err
 		}
 	}
+	if n.BuildLeft && (n.Kind == Single || n.Kind == Nearest) {
+		return invalid(n, "must build its right side")
+	}
 	return nil
 }
+
+// pathFault says what is wrong with a path's form, if anything.
+func pathFault(n *Join, path JoinPath) string {
+	switch {
+	case len(n.In) > 0:
+		return "has both In and a path"
+	case len(n.Paths) > 1 && (n.Kind == Nearest || path.Merge):
+		return "can have only one path"
+	case path.Merge:
+		return mergeFault(n, path)
+	}
+	var sortedOn Expr
+	if len(n.Order) > 0 {
+		sortedOn = n.Order[0].Column
+	}
+	others := 0
+	for _, bound := range path.Bounds {
+		switch build, op, _ := bound.Sides(n.BuildLeft); {
+		case !IsInequality(op):
+			return "has a bound that is no inequality"
+		case sortedOn == nil:
+			sortedOn = build
+		case !Equal(build, sortedOn):
+			others++
+		}
+	}
+	if others > 1 {
+		return "has several bounds on what is not sorted"
+	}
+	return ""
+}
+
+func mergeFault(n *Join, path JoinPath) string {
+	if len(path.Keys)+len(path.Bounds) > 0 || len(n.Keys) == 0 || n.Kind == Nearest {
+		return "merges on something other than its keys"
+	}
+	probe, _ := n.Sides()
+	sorted, ok := probe.(*Sort)
+	if !ok || !slices.EqualFunc(sorted.Keys, n.Keys, func(order SortKey, key JoinKey) bool {
+		return !order.Descending && !key.NullSafe && (Equal(order.Column, key.Left) || Equal(order.Column, key.Right))
+	}) {
+		return "merges without a probe side sorted on plain keys"
+	}
+	return ""
+}
+
+// IsInequality reports whether op can be that of a JoinBound.
+func IsInequality(op types.Comparison) bool { return op.Holds(-1) != op.Holds(1) }
 
 func validateDefinitions(n *Project, available ColumnSet) error {
 	if len(n.Columns) != len(n.Values) {

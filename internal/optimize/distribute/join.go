@@ -16,7 +16,8 @@ func (p *Planner) join(n *plan.Join) placed {
 	if given.left.replicated && given.right.replicated {
 		rows := given.joined(n)
 		rows.replicated, rows.computed = true, given.left.computed && given.right.computed
-		return rows.runOnceIf(isVolatile(n))
+		// Nodes could break a tie for the nearest row differently.
+		return rows.runOnceIf(isVolatile(n) || n.Kind == plan.Nearest)
 	}
 	best := slices.MinFunc(given.alternatives(n), func(a, b arrangement) int {
 		return p.price(n, given, a).compare(p.price(n, given, b))

@@ -3,6 +3,7 @@ package order
 import (
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/access"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 )
@@ -11,7 +12,7 @@ import (
 type candidate struct {
 	left, right *tree
 	join        *plan.Join
-	// work is the rows that a hash join outputs, or the pairs that a nested loop tries.
+	// work is the rows that a join by keys or bounds outputs, or the pairs that a nested loop tries.
 	work float64
 	// inputRows breaks ties, which are the rule among joins along foreign keys.
 	inputRows float64
@@ -50,7 +51,7 @@ func propose(g *graph, e *estimate.Estimator, left, right *tree) candidate {
 	leftRows, rightRows := e.Rows(left.node), e.Rows(right.node)
 	join := &plan.Join{Kind: plan.Inner, Left: left.node, Right: right.node, On: conditions}
 	c := candidate{left: left, right: right, join: join, work: leftRows * rightRows, inputRows: leftRows + rightRows}
-	if keyed {
+	if keyed || access.ShapeOf(join, false) != access.Scan {
 		c.work = e.Rows(join)
 	}
 	return c

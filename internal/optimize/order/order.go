@@ -11,28 +11,6 @@ import (
 	"github.com/tenondb/tenon/internal/plan"
 )
 
-// rowOverhead is the bytes that a build spends on a row beyond its columns: a slot of the key index and a link.
-const rowOverhead = 16
-
-// BuildBytes estimates the memory that a join needs to hold n's output.
-func BuildBytes(n plan.Node, e *estimate.Estimator) float64 {
-	return e.Rows(n) * (e.Width(n) + rowOverhead)
-}
-
-// BuildSides makes each join hold its smaller input, and the right one in a tie.
-// A Single join always holds the right, where it counts each left row's matches.
-func BuildSides(root plan.Node, e *estimate.Estimator) plan.Node {
-	return plan.Transform(root, func(n plan.Node) plan.Node {
-		join, ok := n.(*plan.Join)
-		if !ok || join.Kind == plan.Single {
-			return n
-		}
-		sided := *join
-		sided.BuildLeft = BuildBytes(join.Left, e) < BuildBytes(join.Right, e)
-		return &sided
-	})
-}
-
 // Joins reorders every run of inner joins, which must not have Keys yet. It changes the order of their columns.
 func Joins(n plan.Node, e *estimate.Estimator) plan.Node {
 	ordered := func(input plan.Node) plan.Node { return Joins(input, e) }

@@ -79,6 +79,10 @@ func (d *descent) passage(n plan.Node) int {
 		}
 	case *plan.HashShare:
 		return 0
+	case *plan.Sort:
+		if n.Top == 0 {
+			return 0
+		}
 	case *plan.Project:
 		if key, ok := beneath(n, d.use.Key); ok {
 			d.use.Key = key
@@ -92,11 +96,13 @@ func (d *descent) passage(n plan.Node) int {
 	case *plan.Join:
 		// Dropping a row of a padded side leaves a padded row in its place, which the upper join must reject too.
 		rejectsPadding := isColumn && !d.nullSafe
+		// Where matches are counted, a dropped one would hide an error or let the next take its place.
+		countsMatches := n.Kind == plan.Single || n.Kind == plan.Nearest
 		switch {
 		case reads.Within(plan.Produces(n.Left)) && (!n.Kind.PadsLeft() || rejectsPadding):
 			d.adjacent = false
 			return 0
-		case reads.Within(plan.Produces(n.Right)) && (!n.Kind.PadsRight() || rejectsPadding) && n.Kind.OutputsRight() && n.Kind != plan.Single:
+		case reads.Within(plan.Produces(n.Right)) && (!n.Kind.PadsRight() || rejectsPadding) && n.Kind.OutputsRight() && !countsMatches:
 			d.adjacent = false
 			return 1
 		}

@@ -1,0 +1,118 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+// bound is "build op probe".
+type bound struct {
+	build plan.Expr
+	op    types.Comparison
+	probe plan.Expr
+	// condition is the index of the one that implies the bound. exact says that the two are the same.
+	condition int
+	exact     bool
+}
+
+// isUpper reports whether "x op limit" bounds x from above.
+func isUpper(op types.Comparison) bool { return op.Holds(-1) }
+
+// forms are the ways to search by one inequality, each on another build expression, starting with the plainest.
+type forms []bound
+
+// candidates returns the forms of each inequality that the conditions state or imply between the sides.
+func (s sides) candidates(conditions []plan.Expr) (all []forms) {
+	if s.noBounds {
+		return nil
+	}
+	for i, condition := range conditions {
+		if plan.IsVolatile(condition) {
+			continue
+		}
+		for _, f := range s.formsOf(condition, conditions) {
+			for j := range f {
+				f[j].condition = i
+			}
+			if len(f) > 0 {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+// choose returns the bounds to search by, with those on the sorted expression first.
+func (s sides) choose(candidates []forms) ([]bound, Shape) {
+	if len(candidates) == 0 {
+		return nil, Scan
+	}
+	if s.sortedOn != nil {
+		chosen, others := boundsOn(s.sortedOn, candidates)
+		if len(others) > 0 {
+			return append(chosen, others[0][0]), Pair
+		}
+		return chosen, OneBound
+	}
+	if band := bestBand(candidates); band != nil {
+		return band, Band
+	}
+	sorted, second, ok := bestPair(candidates)
+	if !ok {
+		chosen, _ := boundsOn(candidates[0][0].build, candidates)
+		return chosen, OneBound
+	}
+	chosen, _ := boundsOn(sorted.build, candidates)
+	return append(chosen, second), Pair
+}
+
+// boundsOn returns a bound for each inequality that has a form on the expression, and the inequalities that have none.
+func boundsOn(build plan.Expr, candidates []forms) (bounds []bound, others []forms) {
+	for _, f := range candidates {
+		if i := slices.IndexFunc(f, func(b bound) bool { return plan.Equal(b.build, build) }); i >= 0 {
+			bounds = append(bounds, f[i])
+		} else {
+			others = append(others, f)
+		}
+	}
+	return bounds, others
+}
+
+// bestBand returns the bounds on an expression that has some from both directions, or nil. Exact ones are better.
+func bestBand(candidates []forms) (best []bound) {
+	for _, b := range slices.Concat(candidates...) {
+		band, _ := boundsOn(b.build, candidates)
+		switch {
+		case !slices.ContainsFunc(band, func(other bound) bool { return isUpper(other.op) != isUpper(b.op) }):
+		case !slices.ContainsFunc(band, func(other bound) bool { return !other.exact }):
+			return band
+		case best == nil:
+			best = band
+		}
+	}
+	return best
+}
+
+// bestPair returns the bounds on two expressions that look the most like the ends of an interval, its start first.
+func bestPair(candidates []forms) (sorted, second bound, ok bool) {
+	best := -1
+	for i, f := range candidates {
+		for _, g := range candidates[i+1:] {
+			if a, b := f[0], g[0]; !plan.Equal(a.build, b.build) && likeness(a, b) > best {
+				sorted, second, best = a, b, likeness(a, b)
+			}
+		}
+	}
+	if best >= 0 && isUpper(second.op) && !isUpper(sorted.op) {
+		sorted, second = second, sorted
+	}
+	return sorted, second, best >= 0
+}
+
+// likeness counts the signs that two bounds describe one interval, as far as they hold, from the most telling.
+func likeness(a, b bound) int {
+	signs := []bool{isUpper(a.op) != isUpper(b.op), a.build.Type().ID == b.build.Type().ID, plan.Equal(a.probe, b.probe)}
+	return slices.Index(append(signs, false), false)
+}
