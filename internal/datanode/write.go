@@ -15,9 +15,6 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// chunkTextBytes ends a chunk of long texts early.
-const chunkTextBytes = 16 << 20
-
 // writer is the sink that turns rows into chunks. Storage is shared, so a row is filed under its node wherever it
 // was computed, and a write needs no stream.
 type writer struct {
@@ -25,9 +22,10 @@ type writer struct {
 	table *plan.Table
 	kinds []vector.Kind
 	// stored outlives the statement if it commits, and pending does not.
-	stored, pending *memory.Region
-	dealt           atomic.Int64
-	open            []*openChunk
+	stored  storage.Space
+	pending *memory.Region
+	dealt   atomic.Int64
+	open    []*openChunk
 
 	mu      sync.Mutex
 	sealed  []sealedChunk
@@ -37,7 +35,7 @@ type writer struct {
 // openChunk is one worker's rows for one part of the table.
 type openChunk struct {
 	part int
-	rows *vector.BatchBuilder
+	rows *storage.ChunkBuilder
 }
 
 type sealedChunk struct {
@@ -49,7 +47,7 @@ func newWriter(r *runner) *writer {
 	table := r.Fragment.Write
 	w := &writer{
 		query: r.Query, table: table, kinds: plan.Kinds(r.Fragment.Root.Output()),
-		stored: r.Query.Memory.Child(), pending: r.Query.Memory.Child(),
+		stored: storage.NewSpace(r.Query.Memory, len(table.Fields)), pending: r.Query.Memory.Child(),
 		written: make([][]storage.Chunk, storage.Parts(table, r.Nodes)),
 	}
 	w.dealt.Store(int64(r.Tables(table.ID).EmptiestPart() + max(int(r.Site), 0)))
@@ -59,7 +57,7 @@ func newWriter(r *runner) *writer {
 func (s *writer) Open(w *exec.Worker) (exec.Consumer, error) {
 	parts := make([]*openChunk, len(s.written))
 	for part := range parts {
-		parts[part] = &openChunk{part, vector.NewBatchBuilder(s.pending, s.kinds)}
+		parts[part] = &openChunk{part, storage.NewChunkBuilder(s.pending, s.kinds)}
 	}
 	s.open = append(s.open, parts...)
 	if len(parts) == 1 {
@@ -68,7 +66,7 @@ func (s *writer) Open(w *exec.Worker) (exec.Consumer, error) {
 	}
 	add := func(part int, rows *vector.Batch) error {
 		chunk := parts[part]
-		if chunk.rows.Batch().Rows+rows.Rows > storage.ChunkRows || chunk.rows.TextBytes() > chunkTextBytes {
+		if !chunk.rows.HasRoom(rows.Rows) {
 			if err := s.seal(w, chunk); err != nil {
 				return err
 			}
@@ -98,11 +96,10 @@ func (s *writer) checkNotNull(a *vector.Arena, b *vector.Batch) error {
 }
 
 func (s *writer) seal(w *exec.Worker, open *openChunk) error {
-	if open.rows.Batch().Rows == 0 {
+	if open.rows.Rows() == 0 {
 		return nil
 	}
-	chunk, err := storage.NewChunk(w.Arena, s.stored, open.rows.Batch())
-	open.rows.Reset()
+	chunk, err := open.rows.Finish(w.Arena, s.stored)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sealed = append(s.sealed, sealedChunk{chunk, open.part, w.Morsel})

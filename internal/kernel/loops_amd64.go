@@ -106,6 +106,14 @@ func bucketsPrefix(out []uint32, table []Bucket, homes []uint32, words []uint64)
 	return len(words)
 }
 
+func shiftPrefix(out, positions []uint32, offset uint32) int {
+	n := vectorPrefix(len(positions))
+	if n > 0 {
+		shiftAVX2(start(out), start(positions), n, uint64(offset))
+	}
+	return n
+}
+
 func multiplyPrefix[T Number](out, left, right []T) int {
 	n := vectorPrefix(len(left))
 	if isFloat := T(1)/2 != 0; n == 0 || isFloat {
@@ -195,6 +203,9 @@ func bucketsAVX2(out, table, homes, words unsafe.Pointer, n int)
 
 //go:noescape
 func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
+
+//go:noescape
+func shiftAVX2(out, positions unsafe.Pointer, n int, offset uint64)
 
 //go:noescape
 func multiplyAVX2(out, left, right unsafe.Pointer, n int)

@@ -318,6 +318,20 @@ loop:
 	VZEROUPPER
 	RET
 
+TEXT ·shiftAVX2(SB), NOSPLIT, $0-32
+	MOVQ out+0(FP), DI
+	MOVQ positions+8(FP), SI
+	MOVQ n+16(FP), CX
+	BROADCAST(VPBROADCASTD, offset+24(FP), X15, Y15)
+
+loop:
+	VPADDD  -32(SI)(CX*4), Y15, Y0
+	VMOVDQU Y0, -32(DI)(CX*4)
+	SUBQ    $8, CX
+	JNZ     loop
+	VZEROUPPER
+	RET
+
 // A 64-bit product is made of three 32-bit ones.
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-32
 	MOVQ out+0(FP), DI

@@ -62,6 +62,11 @@ func TestAssemblyLoopsAgreeWithGo(t *testing.T) {
 			found := NonZero(indexes, kept, converted[uint32](values))
 			return slices.Concat(indexes[:found], kept[:found])
 		})
+		agree(t, "Shift", func() []uint32 {
+			out := make([]uint32, n)
+			Shift(out, converted[uint32](values), uint32(low))
+			return out
+		})
 		agree(t, "Multiply and Sum", func() []int64 {
 			products, reversed := make([]int64, n), slices.Clone(values)
 			slices.Reverse(reversed)

@@ -57,8 +57,27 @@ func Fill[T any](out []T, value T) {
 
 // Sequence sets out to first, first+1, and so on.
 func Sequence[T Integer](out []T, first T) {
-	for i := range out {
+	const seed = 64
+	for i := range min(seed, len(out)) {
 		out[i] = first + T(i)
+	}
+	for done := seed; done < len(out); done *= 2 {
+		from, to := out[:min(done, len(out)-done)], out[done:]
+		if unsafe.Sizeof(first) == 4 {
+			Shift(Cast[uint32](to), Cast[uint32](from), uint32(done))
+			continue
+		}
+		for i, value := range from {
+			to[i] = value + T(done)
+		}
+	}
+}
+
+// Shift sets out[i] to positions[i] + offset.
+func Shift(out, positions []uint32, offset uint32) {
+	out = out[:len(positions)]
+	for i := uint(shiftPrefix(out, positions, offset)); i < uint(len(positions)); i++ {
+		out[i] = positions[i] + offset
 	}
 }
 

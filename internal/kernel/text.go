@@ -37,7 +37,17 @@ func TotalLength(spans []Span) int {
 func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte) int {
 	const short = 32
 	out = out[:len(spans)]
+	if first, length := adjacent(spans); length > 0 {
+		shift := NewSpan(offset, 0) - NewSpan(first, 0)
+		for i, span := range spans {
+			out[i] = span + shift
+		}
+		return offset + copy(outHeap[offset:], heap[first:first+length])
+	}
 	for i, span := range spans {
+		if i%touchGroup == 0 && len(heap) > cachedHeap {
+			touchTexts(spans[i:min(i+touchGroup, len(spans))], heap)
+		}
 		from, length := span.Offset(), span.Len()
 		// One fixed move beats a call. What it writes past the text is overwritten by the next.
 		if length <= short && from+short <= len(heap) && offset+short <= len(outHeap) {
@@ -52,10 +62,24 @@ func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte
 	return offset
 }
 
+// adjacent returns the bytes that the texts fill if each follows the one before, and otherwise none.
+func adjacent(spans []Span) (first, length int) {
+	if len(spans) == 0 {
+		return 0, 0
+	}
+	first = spans[0].Offset()
+	for _, span := range spans {
+		if span.Offset() != first+length {
+			return 0, 0
+		}
+		length += span.Len()
+	}
+	return first, length
+}
+
 // EqualTexts sets out[i] to whether left[i] and right[i] hold the same bytes.
 // The right texts may be scattered over a large heap, as a hash table's keys are.
 func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHeap []byte) {
-	const cachedHeap = 1 << 20
 	out, right = out[:len(left)], right[:len(left)]
 	if !UseAVX2 && len(rightHeap) > cachedHeap {
 		touchTexts(right, rightHeap)
@@ -66,6 +90,12 @@ func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHea
 		}
 	}
 }
+
+const (
+	// cachedHeap is the most text that is likely to be in the processor's cache.
+	cachedHeap = 4 << 20
+	touchGroup = 256
+)
 
 // touchTexts brings texts into the cache. Nothing here depends on what is read, so the misses overlap.
 //

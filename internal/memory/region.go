@@ -1,14 +1,17 @@
 package memory
 
 import (
+	"math/bits"
 	"sync"
 	"unsafe"
 )
 
 const (
 	cacheLine = 64
-	// ownBlock is the size from which a slice has a block to itself, and so can be freed early.
-	ownBlock = hugePage/2 + 1
+	// A slice over half a huge page, and over a sixteenth of its region, has a block to itself and can be freed early.
+	ownShare = 16
+	// largestShared is large enough that little is lost at the end of each block.
+	largestShared = 8 * hugePage
 )
 
 // Region is a set of buffers that are released together, when the last reference to it is dropped.
@@ -102,7 +105,7 @@ func (r *Region) allocate(size int) (unsafe.Pointer, error) {
 	size = (size + cacheLine - 1) &^ (cacheLine - 1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if size >= ownBlock {
+	if size > max(hugePage/2, min(r.size/ownShare, largestShared/4)) {
 		block, err := r.budget.acquire(size)
 		if err != nil {
 			return nil, err
@@ -115,8 +118,8 @@ func (r *Region) allocate(size int) (unsafe.Pointer, error) {
 		return unsafe.Pointer(&block[0]), nil
 	}
 	if size > len(r.unused) {
-		// Blocks double, so a small region stays small and a large one is made of huge pages.
-		block, err := r.budget.acquire(max(size, min(r.size, hugePage)))
+		// Blocks grow, so a small region stays small and a large one is made of huge pages.
+		block, err := r.budget.acquire(max(size, min(r.size, hugePage), min(1<<bits.Len(uint(r.size/8)), largestShared)))
 		if err != nil {
 			return nil, err
 		}

@@ -9,13 +9,12 @@ import (
 )
 
 const (
-	// ChunkRows is the size at which a writer ends a chunk.
-	ChunkRows = 1 << 16
+	// chunkRows is the size at which a writer ends a chunk.
+	chunkRows = 1 << 16
 	// smallChunk is the size below which a chunk may later be merged with its neighbours.
 	smallChunk = 1 << 13
-	// A text column gets a dictionary if it has at most so many distinct values, each used so often on average.
-	maxDictionary = 1 << 12
-	minRepeats    = 4
+	// chunkTextBytes ends a chunk of long texts early.
+	chunkTextBytes = 16 << 20
 )
 
 // Chunk is some rows of a table. Its vectors are published.
@@ -24,78 +23,155 @@ type Chunk struct {
 	region *memory.Region
 }
 
-// NewChunk copies flat columns into their stored form, which lives as long as region or a table that has it.
-func NewChunk(a *vector.Arena, region *memory.Region, rows *vector.Batch) (Chunk, error) {
-	if rows.Rows < smallChunk {
-		region = region.Child() // so that a merge frees it
+// Space is the memory of the chunks from one write. It lives as long as its parent, or a table that has one of them.
+// Each column has a region of its own, so that a table which shares that column holds on to no other.
+type Space struct {
+	region  *memory.Region
+	columns []*memory.Region
+}
+
+// NewSpace returns an empty space.
+func NewSpace(parent *memory.Region, columns int) Space {
+	s := Space{parent.Child(), make([]*memory.Region, columns)}
+	for i := range s.columns {
+		s.columns[i] = s.region.Child()
 	}
-	chunk := Chunk{&vector.Batch{Rows: rows.Rows, Columns: make([]*vector.Vector, len(rows.Columns))}, region}
-	for i, column := range rows.Columns {
-		stored, err := store(a, region, column)
+	return s
+}
+
+// ChunkBuilder collects rows for one chunk after another.
+//
+// While a column's rows all come from one published vector, such as a scanned chunk or a join's build side,
+// only their positions are collected. If they are at least half of it, the new chunk shares that vector.
+type ChunkBuilder struct {
+	scratch *memory.Region
+	rows    int
+	columns []columnBuilder
+}
+
+// columnBuilder has the rows either as positions in source, or if that is nil in copied.
+type columnBuilder struct {
+	source    *vector.Source
+	positions []uint32
+	copied    *vector.Builder
+}
+
+// NewChunkBuilder returns a builder that works in scratch. What it is given must stay published until the next Finish.
+func NewChunkBuilder(scratch *memory.Region, kinds []vector.Kind) *ChunkBuilder {
+	b := &ChunkBuilder{scratch: scratch}
+	for _, kind := range kinds {
+		b.columns = append(b.columns, columnBuilder{copied: vector.NewBuilder(scratch, kind)})
+	}
+	return b
+}
+
+// Rows returns how many rows have been added since the last chunk.
+func (b *ChunkBuilder) Rows() int { return b.rows }
+
+// HasRoom reports whether so many more rows belong in this chunk.
+func (b *ChunkBuilder) HasRoom(rows int) bool {
+	textBytes := 0
+	for _, c := range b.columns {
+		textBytes += len(c.copied.Vector().Heap)
+	}
+	return b.rows+rows <= chunkRows && textBytes <= chunkTextBytes
+}
+
+// Append adds rows.
+func (b *ChunkBuilder) Append(a *vector.Arena, rows *vector.Batch) (err error) {
+	for i, v := range rows.Columns {
+		c := &b.columns[i]
+		if b.rows == 0 {
+			c.source = v.Source()
+		}
+		if c.source != nil && c.source != v.Source() {
+			if err := c.copied.Append(a, c.view(a)); err != nil {
+				return err
+			}
+			c.source = nil
+		}
+		if c.source == nil {
+			err = c.copied.Append(a, v)
+		} else if c.positions, err = memory.Resize(b.scratch, c.positions, b.rows+rows.Rows); err == nil {
+			v.PositionsInSource(c.positions[b.rows:])
+		}
 		if err != nil {
+			return err
+		}
+	}
+	b.rows += rows.Rows
+	return nil
+}
+
+func (c *columnBuilder) view(a *vector.Arena) *vector.Vector {
+	if c.source == nil {
+		return c.copied.Vector()
+	}
+	return vector.Coded(a, &c.source.Vector, c.positions)
+}
+
+// Finish returns the rows as a chunk in space, and starts the next.
+func (b *ChunkBuilder) Finish(a *vector.Arena, space Space) (Chunk, error) {
+	chunk := Chunk{&vector.Batch{Rows: b.rows, Columns: make([]*vector.Vector, len(b.columns))}, space.region}
+	if b.rows < smallChunk {
+		chunk.region = space.region.Child() // so that a merge frees it
+	}
+	var shared sharedCodes
+	for i := range b.columns {
+		c, region := &b.columns[i], space.columns[i]
+		if b.rows < smallChunk {
+			region = chunk.region
+		}
+		var stored *vector.Vector
+		var err error
+		mark := a.Mark()
+		if b.rows >= smallChunk && c.source != nil && c.source.Len() <= min(2*b.rows, 1<<16) && c.source.Depth() < 2 {
+			stored, err = shared.view(a, region, c.source, c.positions)
+		} else {
+			stored, err = encode(a, region, c.view(a))
+		}
+		if err == nil {
+			chunk.Columns[i] = stored.Published(region)
+		}
+		if a.Release(mark); err != nil {
 			return Chunk{}, err
 		}
-		chunk.Columns[i] = stored.Published(region)
+		c.copied.Reset()
 	}
+	b.rows = 0
 	return chunk, nil
 }
 
-func store(a *vector.Arena, region *memory.Region, column *vector.Vector) (*vector.Vector, error) {
-	if column.Kind != vector.Text {
-		return a.Copy(region, column)
-	}
-	defer a.Release(a.Mark())
-	firsts, codes := distinctTexts(a, column, min(maxDictionary, column.Len()/minRepeats))
-	if codes == nil {
-		return a.Copy(region, column)
-	}
-	dictionary, err := a.Copy(region, a.View(column, firsts))
-	if err != nil {
-		return nil, err
-	}
-	if len(firsts) <= 1<<8 {
-		return storeCodes[uint8](a, region, dictionary, codes)
-	}
-	return storeCodes[uint16](a, region, dictionary, codes)
+// sharedCodes stores positions once for the neighbouring columns that have the same ones.
+type sharedCodes struct {
+	positions []uint32
+	codes     []uint16
+	region    *memory.Region
 }
 
-func storeCodes[T uint8 | uint16](a *vector.Arena, region *memory.Region, dictionary *vector.Vector, codes []uint16) (*vector.Vector, error) {
-	stored, err := memory.Make[T](region, len(codes))
-	if err != nil {
-		return nil, err
+// view returns some rows of a source as a vector that lives as long as region.
+func (s *sharedCodes) view(a *vector.Arena, region *memory.Region, source *vector.Source, positions []uint32) (*vector.Vector, error) {
+	region.Keep(source.Owner)
+	if len(positions) == source.Len() && isIdentity(positions) {
+		return &source.Vector, nil
 	}
-	kernel.Convert(stored, codes)
-	return vector.Coded(a, dictionary, stored).Published(region), nil
-}
-
-// distinctTexts returns the first row of each distinct value, NULL included, and each row's index among those.
-// It gives up, returning nil, past the limit.
-func distinctTexts(a *vector.Arena, column *vector.Vector, limit int) (firsts []uint32, codes []uint16) {
-	const slots = 4 * maxDictionary
-	table := vector.Zeroed[uint16](a, slots) // a code plus one
-	firsts, codes = vector.Scratch[uint32](a, limit)[:0], vector.Scratch[uint16](a, column.Len())
-	same := func(x, y int) bool {
-		return column.IsNull(x) == column.IsNull(y) && (column.IsNull(x) || bytes.Equal(column.Text(x), column.Text(y)))
-	}
-	for from := 0; from < len(codes); from += vector.MaxRows {
-		mark := a.Mark()
-		batch := a.Slice(column, from, min(from+vector.MaxRows, len(codes)))
-		for i, hash := range a.Hash(0, batch.Len(), []*vector.Vector{batch}) {
-			slot := hash % slots
-			for table[slot] != 0 && !same(int(firsts[table[slot]-1]), from+i) {
-				slot = (slot + 1) % slots
-			}
-			if table[slot] == 0 {
-				if len(firsts) == limit {
-					a.Release(mark)
-					return nil, nil
-				}
-				firsts = append(firsts, uint32(from+i))
-				table[slot] = uint16(len(firsts))
-			}
-			codes[from+i] = table[slot] - 1
+	if !bytes.Equal(kernel.Cast[byte](positions), kernel.Cast[byte](s.positions)) {
+		codes, err := memory.Make[uint16](region, len(positions))
+		if err != nil {
+			return nil, err
 		}
-		a.Release(mark)
+		kernel.Convert(codes, positions)
+		*s = sharedCodes{positions, codes, region}
 	}
-	return firsts, codes
+	region.Keep(s.region)
+	return vector.Coded(a, &source.Vector, s.codes), nil
+}
+
+func isIdentity(positions []uint32) bool {
+	for i, position := range positions {
+		if position != uint32(i) {
+			return false
+		}
+	}
+	return true
 }

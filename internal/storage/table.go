@@ -3,6 +3,7 @@
 //	Table ── node 0: chunk, chunk, ...       a chunk is up to about 65,536 rows: integers at their narrowest,
 //	      └─ node 1: chunk, ...              with bounds, and repetitive text behind a dictionary
 //
+// A chunk that is mostly rows of another table's chunk, or of a small build side, points at those in place of a copy.
 // A Table is one version. A write makes a new one that shares the old chunks, so a reader needs only a reference.
 // A replicated table has one list of chunks, which every node in the process reads.
 package storage
@@ -114,12 +115,12 @@ func mergeTail(a *vector.Arena, work *memory.Region, chunks []Chunk) ([]Chunk, e
 	}
 	scratch := work.Child()
 	defer scratch.Drop()
-	rows := vector.NewBatchBuilder(scratch, plan.Map(chunks[first].Columns, func(v *vector.Vector) vector.Kind { return v.Kind }))
+	rows := NewChunkBuilder(scratch, plan.Map(chunks[first].Columns, func(v *vector.Vector) vector.Kind { return v.Kind }))
 	for _, chunk := range chunks[first:] {
 		if err := rows.Append(a, chunk.Batch); err != nil {
 			return nil, err
 		}
 	}
-	merged, err := NewChunk(a, work, rows.Batch())
+	merged, err := rows.Finish(a, NewSpace(work, len(chunks[first].Columns)))
 	return append(chunks[:first], merged), err
 }

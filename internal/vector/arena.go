@@ -96,7 +96,7 @@ func Over[T any](a *Arena, kind Kind, values []T, rows int) *Vector {
 func (a *Arena) Alias(v *Vector) *Vector {
 	alias := &a.vectors.take(1, 32)[0]
 	*alias = *v
-	alias.frame, alias.flat, alias.identity, alias.owner = a.frame, nil, 0, nil
+	alias.frame, alias.flat, alias.identity, alias.source = a.frame, nil, 0, nil
 	return alias
 }
 

@@ -25,30 +25,6 @@ func (a *Arena) Copy(region *memory.Region, v *Vector) (*Vector, error) {
 	return whole.Vector, nil
 }
 
-// Keep makes a borrowed batch last as long as region. Published columns are shared and the others copied.
-func (a *Arena) Keep(region *memory.Region, b *Batch) (*Batch, error) {
-	kept := &Batch{Rows: b.Rows, Columns: make([]*Vector, len(b.Columns))}
-	for i, v := range b.Columns {
-		if v.owner != nil {
-			region.Keep(v.owner)
-			kept.Columns[i] = v.Published(v.owner)
-			continue
-		}
-		var err error
-		if kept.Columns[i], err = a.Copy(region, v); err != nil {
-			return nil, err
-		}
-	}
-	return kept, nil
-}
-
-// Published returns v, outside any arena, with the promise that all it points to is immutable while owner lives.
-func (v *Vector) Published(owner *memory.Region) *Vector {
-	published := *v
-	published.owner, published.frame, published.flat = owner, 0, nil
-	return &published
-}
-
 // Concatenation joins parts end to end into one plain vector. Parts may be filled in concurrently.
 type Concatenation struct {
 	// Vector is complete once every part has been filled in.

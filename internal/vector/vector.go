@@ -20,7 +20,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/invariants"
 	"github.com/tenondb/tenon/internal/kernel"
-	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/types"
 )
 
@@ -95,7 +94,7 @@ type Vector struct {
 	data     unsafe.Pointer
 	base     *Vector
 	identity uint64
-	owner    *memory.Region
+	source   *Source // the published vector that this one is, or is a slice of
 	frame    uint64  // the arena frame in which this header was made
 	flat     *Vector // what Flat returned in that frame
 }

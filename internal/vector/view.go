@@ -27,7 +27,7 @@ func (a *Arena) Repeat(v *Vector, rows int) *Vector {
 // Slice returns the rows of v from from up to to.
 func (a *Arena) Slice(v *Vector, from, to int) *Vector {
 	slice := a.Alias(v)
-	slice.rows, slice.owner = to-from, v.owner
+	slice.rows, slice.source = to-from, v.source
 	if from < to {
 		slice.data = unsafe.Add(v.data, from*int(v.width))
 	}

@@ -72,13 +72,13 @@ func (b *builder) Finish() error {
 	if j.preservesProbe() && !j.isExistence() {
 		padded = b.columns
 	}
-	all, err := b.rows.Concatenate(j.region, noRow(a, b.rows, b.kinds, padded))
+	all, err := b.rows.Concatenate(j.rowMemory, noRow(a, b.rows, b.kinds, padded))
 	if err != nil {
 		return err
 	}
 	j.build = buildRows{
 		count:   all.Rows - 1,
-		columns: all.Columns[:b.columns],
+		columns: plan.Map(all.Columns[:b.columns], func(v *vector.Vector) *vector.Vector { return v.Published(j.rowMemory) }),
 		keys:    plan.Map(b.keySlots, func(slot int) *vector.Vector { return all.Columns[slot] }),
 	}
 	if err := j.buildLookups(); err != nil {

@@ -27,9 +27,10 @@ import (
 // Join is the state that workers share. Its Builder is the sink of the build side's pipeline;
 // once that has finished, the Join is an operator in the probe side's.
 type Join struct {
-	query  *exec.Query
-	node   *plan.Join
-	region *memory.Region
+	query *exec.Query
+	node  *plan.Join
+	// rowMemory holds the build's columns, which a table written from the join may share, and region all else.
+	rowMemory, region *memory.Region
 
 	// keys lists the node's Keys and then its In, as do probeKeys and the build's key columns.
 	keys      []plan.JoinKey
@@ -50,7 +51,7 @@ type Join struct {
 func New(q *exec.Query, n *plan.Join) (*Join, error) {
 	probe, build := n.Sides()
 	j := &Join{
-		query: q, node: n, region: q.Memory.Child(),
+		query: q, node: n, rowMemory: q.Memory.Child(), region: q.Memory.Child(),
 		keys:        slices.Concat(n.Keys, n.In),
 		pairColumns: slices.Concat(probe.Output(), build.Output()),
 	}
@@ -61,7 +62,10 @@ func New(q *exec.Query, n *plan.Join) (*Join, error) {
 }
 
 // Close frees the build once the probe's pipeline has ended.
-func (j *Join) Close() { j.region.Drop() }
+func (j *Join) Close() {
+	j.rowMemory.Drop()
+	j.region.Drop()
+}
 
 // OutputsNothing reports, after the build, that the probe side need not be read at all.
 func (j *Join) OutputsNothing() bool {

@@ -262,7 +262,7 @@ func TestTreeFindsWhatAScanDoes(t *testing.T) {
 			keys[i], positions[i] = random.Int64N(int64(rarity)), uint32(i)
 		}
 		j := &Join{region: newQuery(t, 1, 1).Memory.Child()}
-		defer j.Close()
+		defer j.region.Drop()
 		tree, err := j.newTree(keys, &links{starts: []uint32{0, uint32(n)}})
 		if err != nil {
 			t.Fatal(err)
