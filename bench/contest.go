@@ -19,6 +19,9 @@ type contest struct {
 	runs     int
 	timeout  time.Duration
 	profiler *profiler
+	// cutOff and tenonTables are the suite's.
+	cutOff      time.Duration
+	tenonTables []string
 
 	// engines are Tenon, then each form of DuckDB. The first of those gives the expected results.
 	engines []engine
@@ -52,6 +55,7 @@ func (c *contest) enterLoaded(ctx context.Context, o options, directory string) 
 		return err
 	}
 	progress("loading DuckDB")
+	tables = slices.DeleteFunc(tables, func(t table) bool { return slices.Contains(c.tenonTables, t.name) })
 	for _, path := range []string{inMemory, filepath.Join(c.scratch, "tables.duckdb")} {
 		db, err := openDuckDB(ctx, path)
 		if err != nil {
@@ -91,16 +95,26 @@ var (
 	errTimedOut = errors.New("timed out")
 )
 
+// slowRun is the time beyond which, in a suite with a cut-off, DuckDB's first run is its only one.
+const slowRun = 3 * time.Second
+
 // judge compares the engines' results and then, if they agree, times them.
 func (c *contest) judge(ctx context.Context, q query) outcome {
-	if len(c.engines) > 1 {
-		if err := c.check(ctx, q); err != nil {
-			return outcome{name: q.name, err: err}
+	result, engines := outcome{name: q.name, tenthOfRows: q.tenthOfRows}, len(c.engines)
+	if engines > 1 && q.tenonOnly {
+		result.unchecked, engines = true, 1
+	}
+	if engines > 1 {
+		if result.err = c.check(ctx, q, &result); result.err != nil {
+			return result
+		}
+		if result.duckDB != 0 {
+			engines = 1
 		}
 	}
-	times := make([][]time.Duration, len(c.engines))
+	times := make([][]time.Duration, engines)
 	for round := range 1 + c.runs {
-		for i := range c.engines {
+		for i := range engines {
 			elapsed, err := c.time(ctx, i, q, round > 0)
 			if err != nil {
 				return outcome{name: q.name, err: err}
@@ -112,34 +126,62 @@ func (c *contest) judge(ctx context.Context, q query) outcome {
 	for i := range times {
 		medians[i] = median(times[i][1:])
 	}
-	result := outcome{name: q.name, tenon: medians[0]}
-	if len(medians) > 1 {
+	if result.tenon = medians[0]; len(medians) > 1 {
 		result.duckDB = slices.Min(medians[1:])
 	}
 	return result
 }
 
-func (c *contest) check(ctx context.Context, q query) error {
-	var answers [2]struct {
-		rows   rows
-		digest digest
+// check compares Tenon's result with DuckDB's. If that run of DuckDB is to be its only one, result gets its time.
+func (c *contest) check(ctx context.Context, q query, result *outcome) error {
+	got, err := c.ask(ctx, 0, q)
+	if err != nil {
+		return err
 	}
-	for i := range answers {
-		e, answer := c.engines[i], &answers[i]
-		var err error
-		if made := q.madeTable(); made == "" {
-			err = c.attempt(ctx, i, q, func(ctx context.Context, sql string) error { return e.scan(ctx, sql, answer.rows.add) })
-		} else if err = c.attempt(ctx, i, q, e.run); err == nil {
-			err = errors.Join(e.scan(ctx, "select * from "+made, answer.digest.add), c.tidy(ctx, i, q))
+	start := time.Now()
+	want, err := c.ask(ctx, 1, q)
+	switch elapsed := time.Since(start); {
+	case c.cutOff == 0:
+	case errors.Is(err, errTimedOut):
+		result.duckDB, result.cutOff = c.limit(1), true
+		if result.unchecked = q.reference == nil; result.unchecked {
+			return nil
 		}
-		if err != nil {
-			return err
-		}
+		want.rows, err = q.reference.answer(ctx, c.engines[1])
+	case elapsed > slowRun:
+		result.duckDB = elapsed
 	}
-	if err := errors.Join(compareRows(answers[0].rows, answers[1].rows), compareDigests(answers[0].digest, answers[1].digest)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(compareRows(got.rows, want.rows), compareDigests(got.digest, want.digest)); err != nil {
 		return fmt.Errorf("results differ: %w", err)
 	}
 	return nil
+}
+
+// answer is a query's rows, or the digest of the table that it makes.
+type answer struct {
+	rows   rows
+	digest digest
+}
+
+func (c *contest) ask(ctx context.Context, engine int, q query) (a answer, err error) {
+	e := c.engines[engine]
+	if made := q.madeTable(); made == "" {
+		err = c.attempt(ctx, engine, q, func(ctx context.Context, sql string) error { return e.scan(ctx, sql, a.rows.add) })
+	} else if err = c.attempt(ctx, engine, q, e.run); err == nil {
+		err = errors.Join(e.scan(ctx, "select * from "+made, a.digest.add), c.tidy(ctx, engine, q))
+	}
+	return a, err
+}
+
+// limit returns how long an engine may take for one run.
+func (c *contest) limit(engine int) time.Duration {
+	if engine > 0 && c.cutOff > 0 {
+		return min(c.cutOff, c.timeout)
+	}
+	return c.timeout
 }
 
 func (c *contest) time(ctx context.Context, engine int, q query, counts bool) (elapsed time.Duration, err error) {
@@ -170,13 +212,13 @@ func (c *contest) attempt(ctx context.Context, engine int, q query, do func(ctx 
 	if engine > 0 {
 		name, sql = "DuckDB", q.forDuckDB()
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.limit(engine))
 	defer cancel()
 	switch err := do(ctx, sql); {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("%s %w after %v", name, errTimedOut, c.timeout)
+		return fmt.Errorf("%s %w after %v", name, errTimedOut, c.limit(engine))
 	case engine == 0 && isRefusal(err):
 		return fmt.Errorf("%s %w: %w", name, errRefused, err)
 	default:

@@ -33,7 +33,7 @@ type options struct {
 
 const usage = `usage: go run . [flags] [SUITE...]
 
-A suite is equi (the default), range, materialize, tpch, tpcds, csv, parquet, or the path of a .sql file.
+A suite is equi (the default), range, sweep, materialize, tpch, tpcds, csv, parquet, or the path of a .sql file.
 
 `
 
@@ -62,7 +62,7 @@ func parseFlags() (o options, suites []string) {
 		o.query, err = regexp.Compile(text)
 		return err
 	})
-	flag.Float64Var(&o.scale, "sf", 1, "scale `factor` of tpch, tpcds, csv and parquet")
+	flag.Float64Var(&o.scale, "sf", 1, "scale `factor` of sweep, tpch, tpcds, csv and parquet")
 	flag.IntVar(&o.nodes, "nodes", 1, "Tenon's data nodes")
 	flag.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "threads of each engine")
 	flag.BoolVar(&o.hash, "hash", false, "distribute Tenon's tables by hash on their first column")
@@ -124,7 +124,7 @@ func runSuite(ctx context.Context, o options, s suite, profiler *profiler) (err 
 		fmt.Println(directory)
 		return nil
 	}
-	c := &contest{runs: o.runs, timeout: o.timeout, profiler: profiler}
+	c := &contest{runs: o.runs, timeout: o.timeout, cutOff: s.cutOff, tenonTables: s.tenonTables, profiler: profiler}
 	defer func() { err = errors.Join(err, c.close()) }()
 	enter := c.enterLoaded
 	if s.wholeProcess {

@@ -15,6 +15,10 @@ type outcome struct {
 	name          string
 	tenon, duckDB time.Duration
 	err           error
+	// cutOff says that DuckDB would have taken longer than its time, so that the ratio is a lower bound.
+	cutOff      bool
+	unchecked   bool
+	tenthOfRows string
 }
 
 func (o outcome) ratio() float64 { return float64(o.duckDB) / float64(o.tenon) }
@@ -35,13 +39,19 @@ func heading(s suite, o options) string {
 }
 
 func (o outcome) line() string {
+	line := fmt.Sprintf(nameColumn+" %10.1f", o.name, o.milliseconds())
 	switch {
 	case o.err != nil:
 		return fmt.Sprintf(nameColumn+" %v", o.name, o.err)
-	case o.duckDB == 0:
-		return fmt.Sprintf(nameColumn+" %10.1f", o.name, o.milliseconds())
+	case o.cutOff:
+		line += fmt.Sprintf(" %10s %8s", fmt.Sprintf("over %g s", o.duckDB.Seconds()), fmt.Sprintf(">%.2fx", o.ratio()))
+	case o.duckDB != 0:
+		line += fmt.Sprintf(" %10.1f %7.2fx", o.duckDB.Seconds()*1000, o.ratio())
 	}
-	return fmt.Sprintf(nameColumn+" %10.1f %10.1f %7.2fx", o.name, o.milliseconds(), o.duckDB.Seconds()*1000, o.ratio())
+	if o.unchecked {
+		line += "  unchecked"
+	}
+	return line
 }
 
 func summary(outcomes []outcome) string {
@@ -53,11 +63,30 @@ func summary(outcomes []outcome) string {
 	if len(timed) < len(outcomes) {
 		partial = fmt.Sprintf(" (partial: %d of %d queries)", len(timed), len(outcomes))
 	}
-	if timed[0].duckDB == 0 {
-		return fmt.Sprintf("geometric mean %.1f ms%s\n", geometricMean(timed, outcome.milliseconds), partial)
+	compared := slices.DeleteFunc(slices.Clone(timed), func(o outcome) bool { return o.duckDB == 0 })
+	if len(compared) == 0 {
+		return growth(timed) + fmt.Sprintf("geometric mean %.1f ms%s\n", geometricMean(timed, outcome.milliseconds), partial)
 	}
-	worst := slices.MinFunc(timed, func(a, b outcome) int { return cmp.Compare(a.ratio(), b.ratio()) })
-	return fmt.Sprintf("geometric mean %.2fx%s, worst %.2fx (%s)\n", geometricMean(timed, outcome.ratio), partial, worst.ratio(), worst.name)
+	worst := slices.MinFunc(compared, func(a, b outcome) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	return growth(timed) + fmt.Sprintf("geometric mean %s%s, worst %s (%s)\n", meanRatio(compared...), partial, meanRatio(worst), worst.name)
+}
+
+func meanRatio(outcomes ...outcome) string {
+	text := fmt.Sprintf("%.2fx", geometricMean(outcomes, outcome.ratio))
+	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.cutOff }) {
+		return "over " + text
+	}
+	return text
+}
+
+// growth says what ten times the rows cost Tenon.
+func growth(timed []outcome) (lines string) {
+	for _, large := range timed {
+		if i := slices.IndexFunc(timed, func(o outcome) bool { return o.name == large.tenthOfRows }); i >= 0 && large.tenthOfRows != "" {
+			lines += fmt.Sprintf("%s takes %.1fx the time of %s\n", large.name, large.milliseconds()/timed[i].milliseconds(), timed[i].name)
+		}
+	}
+	return lines
 }
 
 // failure names the queries that gave a wrong result or an error. One that was refused or too slow is not among them.

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 //go:embed suites/*.sql
@@ -22,12 +23,21 @@ type suite struct {
 	queries []query
 	// wholeProcess means that each run starts a program, which reads the files itself.
 	wholeProcess bool
+	// cutOff, if not zero, limits DuckDB's runs, and says that its slow ones are not to be repeated.
+	cutOff time.Duration
+	// tenonTables are not loaded into DuckDB.
+	tenonTables []string
 }
 
 type query struct {
 	name, sql string
 	// duckDB is DuckDB's better spelling, if it has one.
 	duckDB string
+	// reference, which may be nil, gives the expected result if DuckDB is cut off.
+	reference *overlapReference
+	tenonOnly bool
+	// tenthOfRows names the same query over a tenth of the rows, if the suite has it.
+	tenthOfRows string
 }
 
 func (q query) forDuckDB() string { return cmp.Or(q.duckDB, q.sql) }
@@ -51,6 +61,8 @@ func findSuite(ctx context.Context, name string, scale float64) (suite, error) {
 	switch name {
 	case "tpch", "tpcds":
 		return tpcSuite(ctx, name, scale)
+	case "sweep":
+		return sweepSuite(scale), nil
 	case "csv", "parquet":
 		return fileSuite(name, scale), nil
 	}

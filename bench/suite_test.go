@@ -68,7 +68,7 @@ func TestMalformedSuites(t *testing.T) {
 }
 
 func TestBuiltInSuites(t *testing.T) {
-	for name, want := range map[string]int{"equi": 12, "range": 7, "materialize": 5, "tpch": 22, "tpcds": 99, "csv": 1, "parquet": 1} {
+	for name, want := range map[string]int{"equi": 12, "range": 7, "sweep": 36, "materialize": 5, "tpch": 22, "tpcds": 99, "csv": 1, "parquet": 1} {
 		if s, err := findSuite(t.Context(), name, 1); err != nil || len(s.queries) != want {
 			t.Errorf("%s has %d queries (%v), want %d", name, len(s.queries), err, want)
 		}
