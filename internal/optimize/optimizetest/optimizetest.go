@@ -80,13 +80,18 @@ func (d *Database) AddTable(name string, rows int, columns ...Column) {
 		a, work := vector.NewArena(), d.budget.NewRegion()
 		defer a.Close()
 		defer work.Release()
-		chunk, err := storage.NewChunk(a, work, &vector.Batch{Rows: rows, Columns: plan.Map(columns, func(c Column) *vector.Vector {
+		batch := &vector.Batch{Rows: rows, Columns: plan.Map(columns, func(c Column) *vector.Vector {
 			values := make([]types.Value, rows)
 			for row := range values {
 				values[row] = c.Value(row)
 			}
 			return vector.FromValues(c.Type, values...)
-		})})
+		})}
+		builder := storage.NewChunkBuilder(work, plan.Map(batch.Columns, func(v *vector.Vector) vector.Kind { return v.Kind }))
+		for from := 0; from < rows; from += vector.MaxRows {
+			d.check(builder.Append(a, a.SliceBatch(batch, from, min(from+vector.MaxRows, rows))))
+		}
+		chunk, err := builder.Finish(a, storage.NewSpace(work, len(columns)))
 		d.check(err)
 		table, err = table.Append(d.budget, [][]storage.Chunk{{chunk}})
 		d.check(err)
