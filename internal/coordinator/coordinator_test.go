@@ -112,6 +112,10 @@ func TestLateValueWidensColumnBeforeAnyRowIsSent(t *testing.T) {
 		}
 		expect(t, s, "select amount from late where id = -1", "0.5")
 		expect(t, s, "select id from late where code = 'A1'", "-1")
+		// Each of these would be over, with amount a bigint, long before the last row.
+		expect(t, s, "select round(amount / 2, 1) from late where id = 1 limit 1", "0.5")
+		expect(t, s, "select count(1 / (amount / 2)) from late where amount > 0 and id < 7", "7")
+		expect(t, s, "create table half as select amount / 2 as h from late where id = 1 limit 1; select h = 0.5 from half", "t")
 		expect(t, s, "create table copied as select * from late; select count(*), max(code) from copied", "400001|A1")
 
 		// The second result is too large to hold back.
@@ -148,6 +152,22 @@ func TestFailedStatementLeavesNothing(t *testing.T) {
 			t.Errorf("memory went from %d to %d bytes", before, after)
 		}
 	})
+}
+
+func TestDroppedTableIsFreedBeyondWhatIsShared(t *testing.T) {
+	s := open(t, Config{})
+	query(t, s, "create table whole as select g, 'row number ' || g as label from generate_series(1, 700000) g")
+	before := s.engine.MemoryUsed()
+	expect(t, s, "create table part as select * from whole where g <= 40000; drop table whole; select count(*), max(label) from part", "40000|row number 9999")
+	if after := s.engine.MemoryUsed(); after > before/8 {
+		t.Errorf("%d of %d bytes remain in use", after, before)
+	}
+}
+
+func TestLongTextRepeatedByAJoinFitsAStream(t *testing.T) {
+	s := open(t, Config{Nodes: 3, MemoryLimit: 50 << 20})
+	expect(t, s, `create table docs as select 1 as k, repeat('x', 100000) as doc; create table f as select 1 as k from generate_series(1, 2048);
+		select count(doc) from (select doc from docs join f using (k) offset 1) s`, "2047")
 }
 
 func TestMemoryLimitFailsOnlyTheStatement(t *testing.T) {

@@ -75,7 +75,7 @@ func (s *statement) tasks(ctx context.Context, fragments []*plan.Fragment, resul
 		for _, site := range sites {
 			tasks = append(tasks, datanode.Task{
 				Fragment: fragment, Site: site, Nodes: config.Nodes, Query: query,
-				Tables: s.version, Transport: transport, Results: results,
+				Tables: s.version, Transport: transport, Results: results, ShareRead: s.shareRead,
 			})
 		}
 	}

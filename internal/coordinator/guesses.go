@@ -2,29 +2,95 @@ package coordinator
 
 import (
 	"context"
+	"strings"
+	"sync/atomic"
 
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// guessingScans returns the scans whose column types were guessed from the start of their files.
-func guessingScans(root plan.Node) (scans []*plan.FileScan) {
-	plan.Walk(root, func(n plan.Node) {
-		if scan, ok := n.(*plan.FileScan); ok && scan.Files.MayRestart() {
-			scans = append(scans, scan)
-		}
-	})
-	return scans
+// guess is a scan whose column types come from the start of its files. Until it has been read to its end,
+// nothing that the statement computes is known to be right: v / 2 is 0 for a bigint 1, and 0.5 if a later v is 1.5.
+type guess struct {
+	scan *plan.FileScan
+	// unread counts the nodes that have not read their whole share.
+	unread atomic.Int32
 }
 
-// confirm reads the scans to their ends. It fails as they would if a guess is wrong.
-func (s *statement) confirm(ctx context.Context, scans []*plan.FileScan) error {
-	for _, scan := range scans {
-		discard := &plan.Filter{Input: scan, Conditions: []plan.Expr{&plan.Const{Value: types.NewBool(false)}}}
+// noteGuesses finds the guesses of the fragments that are about to run.
+func (s *statement) noteGuesses(fragments []*plan.Fragment) {
+	for _, fragment := range fragments {
+		plan.Walk(fragment.Root, func(n plan.Node) {
+			if scan, ok := n.(*plan.FileScan); ok && scan.Files.MayRestart() && len(scan.Columns) > 0 {
+				g := &guess{scan: scan}
+				g.unread.Store(int32(len(fragment.Site.Sites(s.engine.config.Nodes))))
+				s.guesses = append(s.guesses, g)
+			}
+		})
+	}
+}
+
+// shareRead notes that a node has read all of its share of a scan.
+func (s *statement) shareRead(scan *plan.FileScan) {
+	for _, g := range s.guesses {
+		if plan.IndexOf(scan.Columns, g.scan.Columns[0]) >= 0 {
+			g.unread.Add(-1)
+		}
+	}
+}
+
+// confirmGuesses reads each unfinished scan again, to its end. It fails as that scan would if a guess is wrong.
+func (s *statement) confirmGuesses(ctx context.Context) error {
+	for _, g := range s.guesses {
+		if g.unread.Load() <= 0 {
+			continue
+		}
+		discard := &plan.Filter{Input: g.scan, Conditions: []plan.Expr{&plan.Const{Value: types.NewBool(false)}}}
 		if _, err := s.execute(ctx, plan.Cut(discard, plan.Coordinator), func(*vector.Batch) error { return nil }); err != nil {
 			return err
 		}
+		g.unread.Store(0)
 	}
 	return nil
+}
+
+// settle returns the outcome of a run once no wrong guess can have caused it.
+func (s *statement) settle(ctx context.Context, outcome error) error {
+	if outcome != nil && !dependsOnValues(sqlerr.From(outcome).Code) {
+		return outcome
+	}
+	if err := s.confirmGuesses(ctx); err != nil {
+		return err
+	}
+	return outcome
+}
+
+// dependsOnValues reports whether an error is one that computing with a file's values raises, and not reading them.
+func dependsOnValues(code sqlerr.Code) bool {
+	switch code {
+	case sqlerr.ColumnOutgrown, sqlerr.BadCopyFileFormat, sqlerr.CharacterNotInRepertoire:
+		return false
+	}
+	return code == sqlerr.CardinalityViolation || code == sqlerr.NotNullViolation || strings.HasPrefix(string(code), "22")
+}
+
+// isPreview reports whether a plan only shows the first rows of some files as they are.
+// That is worth having at once, and no later row can change the values.
+func isPreview(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.FileScan:
+		return true
+	case *plan.Limit, *plan.Stream:
+		return isPreview(n.Inputs()[0])
+	case *plan.Project:
+		for _, value := range n.Values {
+			if _, isColumn := value.(plan.Column); !isColumn {
+				return false
+			}
+		}
+		return isPreview(n.Input)
+	}
+	return false
 }

@@ -21,8 +21,7 @@ type result struct {
 	arena  *vector.Arena
 	rows   int64
 
-	// guesses are the scans that could yet restart the statement. While there are any, rows are held.
-	guesses    []*plan.FileScan
+	// held is the rows so far, while a guess could yet restart the statement.
 	held       []*vector.Batch
 	heldMemory *memory.Region
 }
@@ -32,9 +31,15 @@ func (s *statement) query(ctx context.Context, query *bind.Query) (rows int64, e
 	if err != nil {
 		return 0, err
 	}
-	r := &result{statement: s, fields: query.Fields, arena: vector.NewArena(), guesses: guessingScans(root), heldMemory: s.memory.Child()}
+	r := &result{statement: s, fields: query.Fields, arena: vector.NewArena(), heldMemory: s.memory.Child()}
 	defer r.arena.Close()
-	if _, err := s.execute(ctx, plan.Cut(root, site), func(b *vector.Batch) error { return r.take(ctx, b) }); err != nil {
+	fragments := plan.Cut(root, site)
+	s.noteGuesses(fragments)
+	_, err = s.execute(ctx, fragments, func(b *vector.Batch) error { return r.take(ctx, b) })
+	if !isPreview(root) {
+		err = s.settle(ctx, err)
+	}
+	if err != nil {
 		return 0, err
 	}
 	return r.rows, r.release()
@@ -42,12 +47,12 @@ func (s *statement) query(ctx context.Context, query *bind.Query) (rows int64, e
 
 func (r *result) take(ctx context.Context, b *vector.Batch) error {
 	r.rows += int64(b.Rows)
-	if len(r.guesses) > 0 && r.heldMemory.Size() < min(maxHeldBytes, int(r.engine.config.MemoryLimit/8)) {
+	if !r.answered && len(r.guesses) > 0 && r.heldMemory.Size() < min(maxHeldBytes, int(r.engine.config.MemoryLimit/8)) {
 		kept, err := r.arena.Keep(r.heldMemory, b)
 		r.held = append(r.held, kept)
 		return err
 	}
-	if err := r.confirm(ctx, r.guesses); err != nil {
+	if err := r.confirmGuesses(ctx); err != nil {
 		return err
 	}
 	if err := r.release(); err != nil {
@@ -62,7 +67,7 @@ func (r *result) release() error {
 		return nil
 	}
 	defer r.heldMemory.Drop()
-	r.answered, r.guesses = true, nil
+	r.answered = true
 	err := r.out.Columns(r.fields)
 	for i := 0; i < len(r.held) && err == nil; i++ {
 		err = r.send(r.held[i])

@@ -89,8 +89,17 @@ func size(field *int64) setting {
 	}
 }
 
+// postgresSettings are those of PostgreSQL's that scripts often set.
+var postgresSettings = []string{
+	"application_name", "client_encoding", "client_min_messages", "datestyle", "extra_float_digits", "intervalstyle",
+	"lock_timeout", "search_path", "standard_conforming_strings", "statement_timeout", "timezone", "work_mem",
+}
+
 func (s *settings) find(name string) (setting, error) {
 	found, ok := s.byName()[name]
+	if !ok && slices.Contains(postgresSettings, name) {
+		return found, sqlerr.Unsupported("the setting " + name)
+	}
 	if !ok {
 		return found, sqlerr.New(sqlerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
 	}

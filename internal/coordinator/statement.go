@@ -21,6 +21,7 @@ type statement struct {
 	files *format.Resolver
 	// answered says that the client has seen part of the result, so there can be no second attempt.
 	answered bool
+	guesses  []*guess
 
 	memory    *memory.Region
 	columns   plan.Columns

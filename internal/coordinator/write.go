@@ -50,13 +50,14 @@ func (s *statement) write(ctx context.Context, table *plan.Table, source plan.No
 	}
 	fragments := plan.Cut(root, site)
 	fragments[len(fragments)-1].Write = table
+	s.noteGuesses(fragments)
 	chunks, err = s.execute(ctx, fragments, nil)
 	for _, part := range chunks {
 		for _, chunk := range part {
 			rows += chunk.Rows
 		}
 	}
-	return chunks, rows, err
+	return chunks, rows, s.settle(ctx, err)
 }
 
 // dropTables drops all of the tables or none.

@@ -25,6 +25,8 @@ type Task struct {
 	Transport stream.Transport
 	// Results takes the rows for the client, in order and one batch at a time.
 	Results exec.Consumer
+	// ShareRead is told when this site has read the whole of its share of some files.
+	ShareRead func(*plan.FileScan)
 }
 
 // Run runs a task to its end. If the fragment writes, it returns the new chunks for each part of the table,

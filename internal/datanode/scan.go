@@ -1,6 +1,8 @@
 package datanode
 
 import (
+	"sync/atomic"
+
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/format"
@@ -23,6 +25,7 @@ type fileScan struct {
 	format.Reader
 	region  *memory.Region
 	cursors []format.Cursor // by worker
+	read    atomic.Int64    // morsels
 }
 
 func (r *runner) scanFiles(n *plan.FileScan) (exec.Source, error) {
@@ -34,8 +37,11 @@ func (r *runner) scanFiles(n *plan.FileScan) (exec.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &fileScan{reader, r.Query.Memory.Child(), make([]format.Cursor, r.Query.Workers)}
+	s := &fileScan{Reader: reader, region: r.Query.Memory.Child(), cursors: make([]format.Cursor, r.Query.Workers)}
 	r.onRelease(func() {
+		if int(s.read.Load()) == reader.Morsels() {
+			r.ShareRead(n)
+		}
 		_ = reader.Close() // nothing was written, so nothing can be lost
 		s.region.Drop()
 	})
@@ -46,12 +52,16 @@ func (s *fileScan) Read(w *exec.Worker, morsel int, next exec.Consumer) error {
 	if s.cursors[w.Index] == nil {
 		s.cursors[w.Index] = s.NewCursor(w.Arena, s.region)
 	}
-	return s.cursors[w.Index].Read(w.Context, morsel, w.BatchRows, func(b *vector.Batch) error {
+	err := s.cursors[w.Index].Read(w.Context, morsel, w.BatchRows, func(b *vector.Batch) error {
 		if err := w.Interrupted(); err != nil {
 			return err
 		}
 		return next(b)
 	})
+	if err == nil {
+		s.read.Add(1)
+	}
+	return err
 }
 
 // values computes literal rows.

@@ -18,11 +18,9 @@ import (
 // writer is the sink that turns rows into chunks. Storage is shared, so a row is filed under its node wherever it
 // was computed, and a write needs no stream.
 type writer struct {
-	query *exec.Query
-	table *plan.Table
-	kinds []vector.Kind
-	// stored outlives the statement if it commits, and pending does not.
-	stored  storage.Space
+	query   *exec.Query
+	table   *plan.Table
+	kinds   []vector.Kind
 	pending *memory.Region
 	dealt   atomic.Int64
 	open    []*openChunk
@@ -47,7 +45,7 @@ func newWriter(r *runner) *writer {
 	table := r.Fragment.Write
 	w := &writer{
 		query: r.Query, table: table, kinds: plan.Kinds(r.Fragment.Root.Output()),
-		stored: storage.NewSpace(r.Query.Memory, len(table.Fields)), pending: r.Query.Memory.Child(),
+		pending: r.Query.Memory.Child(),
 		written: make([][]storage.Chunk, storage.Parts(table, r.Nodes)),
 	}
 	w.dealt.Store(int64(r.Tables(table.ID).EmptiestPart() + max(int(r.Site), 0)))
@@ -99,7 +97,7 @@ func (s *writer) seal(w *exec.Worker, open *openChunk) error {
 	if open.rows.Rows() == 0 {
 		return nil
 	}
-	chunk, err := open.rows.Finish(w.Arena, s.stored)
+	chunk, err := open.rows.Finish(w.Arena, s.query.Memory)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sealed = append(s.sealed, sealedChunk{chunk, open.part, w.Morsel})

@@ -4,12 +4,13 @@
 //	  │         └ blocks, cut into the slices that Make returns
 //	  └ idle mappings, kept for the next query
 //
-// Large blocks are mapped outside the Go heap and advised as huge pages, so the collector neither scans them nor
+// All but the smallest blocks are mapped outside the Go heap and advised as huge pages, so the collector neither scans them nor
 // doubles them. The price is that a slice is valid only while its region is: nothing handed to a user's program
 // may point into one.
 package memory
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 	"unsafe"
@@ -36,6 +37,7 @@ type Budget struct {
 	used, peak int64
 	idle       map[int][][]byte // by size
 	idleBytes  int64
+	pages      pages
 }
 
 // smallBlocks recycles the blocks that live on the Go heap, by the logarithm of their size.
@@ -79,72 +81,97 @@ func (b *Budget) trimTo(keep int64) {
 	}
 }
 
+// block is what a budget hands to a region.
+type block struct {
+	bytes []byte
+	// page is nil unless the block is part of one.
+	page      *page
+	firstUnit int
+}
+
 // blockSize rounds a request up to one of few sizes, so that blocks can be reused.
 func blockSize(size int) int {
-	power := 1 << bits.Len(uint(max(size, smallestBlock)-1))
-	if power <= hugePage {
-		return power
+	step := 1 << bits.Len(uint(max(size, smallestBlock)-1))
+	switch {
+	case size > hugePage:
+		step = max(hugePage, step/16)
+	case size > unit:
+		step = unit
 	}
-	step := max(hugePage, power/16)
 	return (size + step - 1) / step * step
 }
 
 // acquire returns a block of at least size bytes, with arbitrary contents.
-func (b *Budget) acquire(size int) ([]byte, error) {
+func (b *Budget) acquire(size int) (block, error) {
 	size = blockSize(size)
-	block, err := b.reserve(size)
-	if block != nil || err != nil {
-		return block, err
-	}
-	if size < hugePage {
-		if first, ok := smallBlocks[bits.Len(uint(size))].Get().(*byte); ok {
-			return unsafe.Slice(first, size), nil
-		}
-		return make([]byte, size), nil
-	}
-	if block, err = mapBlock(size); err != nil {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.used -= int64(size)
-		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory").WithDetail("The system refused %d bytes: %v.", size, err)
-	}
-	return block, nil
-}
-
-// reserve charges size bytes, and returns an idle block of that size if there is one.
-func (b *Budget) reserve(size int) ([]byte, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if int64(size) > b.limit-b.used {
-		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory").
-			WithDetail("%s more was needed, with %s of the %s limit in use.", FormatSize(int64(size)), FormatSize(b.used), FormatSize(b.limit))
+		return block{}, errOutOfMemory.WithDetail("%s more was needed, with %s of the %s limit in use.",
+			FormatSize(int64(size)), FormatSize(b.used), FormatSize(b.limit))
+	}
+	taken, err := b.take(size)
+	if err != nil {
+		return block{}, errOutOfMemory.WithDetail("The system refused %s: %v.", FormatSize(int64(size)), err)
 	}
 	b.used += int64(size)
 	b.peak = max(b.peak, b.used)
-	if blocks := b.idle[size]; len(blocks) > 0 {
-		b.idle[size] = blocks[:len(blocks)-1]
-		b.idleBytes -= int64(size)
-		return blocks[len(blocks)-1], nil
-	}
 	if b.idleBytes > b.limit-b.used {
 		b.trimTo(b.limit - b.used)
 	}
-	return nil, nil
+	return taken, nil
 }
 
-func (b *Budget) release(block []byte) {
-	invariants.Poison(block)
-	size := len(block)
+var errOutOfMemory = sqlerr.New(sqlerr.OutOfMemory, "out of memory")
+
+func (b *Budget) take(size int) (block, error) {
+	switch {
+	case size <= unit:
+		if first, ok := smallBlocks[bits.Len(uint(size))].Get().(*byte); ok {
+			return block{bytes: unsafe.Slice(first, size)}, nil
+		}
+		return block{bytes: make([]byte, size)}, nil
+	case size < hugePage:
+		p := b.pages.withRoom(size / unit)
+		if p == nil {
+			whole, err := b.take(hugePage)
+			if err != nil {
+				return block{}, err
+			}
+			p = &page{whole.bytes, math.MaxUint64}
+		}
+		return b.pages.cut(p, size/unit), nil
+	}
+	if idle := b.idle[size]; len(idle) > 0 {
+		b.idle[size] = idle[:len(idle)-1]
+		b.idleBytes -= int64(size)
+		return block{bytes: idle[len(idle)-1]}, nil
+	}
+	mapped, err := mapBlock(size)
+	return block{bytes: mapped}, err
+}
+
+func (b *Budget) release(freed block) {
+	invariants.Poison(freed.bytes)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.used -= int64(size)
+	b.used -= int64(len(freed.bytes))
 	switch {
-	case size < hugePage:
-		smallBlocks[bits.Len(uint(size))].Put(&block[0])
-	case b.idleBytes+int64(size) > min(b.limit/idleShare, maxIdle):
-		unmapBlock(block)
-	default:
-		b.idle[size] = append(b.idle[size], block)
-		b.idleBytes += int64(size)
+	case len(freed.bytes) <= unit:
+		smallBlocks[bits.Len(uint(len(freed.bytes)))].Put(&freed.bytes[0])
+	case freed.page == nil:
+		b.retire(freed.bytes)
+	case b.pages.restore(freed):
+		b.retire(freed.page.bytes)
 	}
+}
+
+// retire keeps a mapping for later, unless enough are idle.
+func (b *Budget) retire(mapped []byte) {
+	if b.idleBytes+int64(len(mapped)) > min(b.limit/idleShare, maxIdle) {
+		unmapBlock(mapped)
+		return
+	}
+	b.idle[len(mapped)] = append(b.idle[len(mapped)], mapped)
+	b.idleBytes += int64(len(mapped))
 }

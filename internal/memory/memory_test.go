@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/tenondb/tenon/internal/sqlerr"
@@ -36,6 +37,29 @@ func TestSlicesDoNotOverlap(t *testing.T) {
 	}
 	if r.Release(); budget.Used() != 0 {
 		t.Errorf("%d bytes are in use after the release", budget.Used())
+	}
+}
+
+func TestBlocksThatSharePagesAreReusedWithoutOverlap(t *testing.T) {
+	budget := NewBudget(1 << 30)
+	defer budget.Trim()
+	r, random := budget.NewRegion(), rand.New(rand.NewPCG(1, 2))
+	live := make([][]uint32, 40)
+	for round := range uint32(2000) {
+		i := random.IntN(len(live))
+		for j := 0; j < len(live[i]); j += 1024 {
+			if live[i][j] != live[i][0] {
+				t.Fatalf("the slice of round %d was overwritten in round %d", live[i][0], live[i][j])
+			}
+		}
+		Free(r, live[i])
+		live[i] = mustMake(t, r, ownBlock/4+random.IntN(100_000))
+		for j := 0; j < len(live[i]); j += 1024 {
+			live[i][j] = round
+		}
+	}
+	if r.Release(); budget.Used() != 0 || budget.idleBytes > 2*budget.Peak() || budget.pages.withRoom(1) != nil {
+		t.Errorf("%d bytes are in use and %d idle, after a peak of %d", budget.Used(), budget.idleBytes, budget.Peak())
 	}
 }
 

@@ -1,17 +1,15 @@
 package memory
 
 import (
-	"math/bits"
 	"sync"
 	"unsafe"
 )
 
 const (
 	cacheLine = 64
-	// A slice over half a huge page, and over a sixteenth of its region, has a block to itself and can be freed early.
-	ownShare = 16
-	// largestShared is large enough that little is lost at the end of each block.
-	largestShared = 8 * hugePage
+	// A slice of ownBlock bytes or more has a block to itself, and so can be freed early.
+	ownBlock      = 2 * unit
+	largestShared = 8 * ownBlock
 )
 
 // Region is a set of buffers that are released together, when the last reference to it is dropped.
@@ -23,9 +21,9 @@ type Region struct {
 	mu         sync.Mutex
 	references int
 	size       int
-	shared     [][]byte         // blocks cut into small slices
-	unused     []byte           // the rest of the newest shared block
-	own        map[*byte][]byte // blocks that hold one slice
+	shared     []block         // cut into small slices
+	unused     []byte          // the rest of the newest shared block
+	own        map[*byte]block // blocks that hold one slice
 	kept       map[*Region]struct{}
 }
 
@@ -105,26 +103,30 @@ func (r *Region) allocate(size int) (unsafe.Pointer, error) {
 	size = (size + cacheLine - 1) &^ (cacheLine - 1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if size > max(hugePage/2, min(r.size/ownShare, largestShared/4)) {
-		block, err := r.budget.acquire(size)
+	if size >= ownBlock {
+		own, err := r.budget.acquire(size)
 		if err != nil {
 			return nil, err
 		}
 		if r.own == nil {
-			r.own = map[*byte][]byte{}
+			r.own = map[*byte]block{}
 		}
-		r.own[&block[0]] = block
-		r.size += len(block)
-		return unsafe.Pointer(&block[0]), nil
+		r.own[&own.bytes[0]] = own
+		r.size += len(own.bytes)
+		return unsafe.Pointer(&own.bytes[0]), nil
 	}
 	if size > len(r.unused) {
-		// Blocks grow, so a small region stays small and a large one is made of huge pages.
-		block, err := r.budget.acquire(max(size, min(r.size, hugePage), min(1<<bits.Len(uint(r.size/8)), largestShared)))
+		// Shared blocks double, so that a small region stays small.
+		next := size
+		if len(r.shared) > 0 {
+			next = max(size, min(2*len(r.shared[len(r.shared)-1].bytes), largestShared))
+		}
+		shared, err := r.budget.acquire(next)
 		if err != nil {
 			return nil, err
 		}
-		r.shared, r.unused = append(r.shared, block), block
-		r.size += len(block)
+		r.shared, r.unused = append(r.shared, shared), shared.bytes
+		r.size += len(shared.bytes)
 	}
 	start := unsafe.Pointer(&r.unused[0])
 	r.unused = r.unused[size:]
@@ -173,7 +175,7 @@ func Free[T any](r *Region, s []T) {
 	defer r.mu.Unlock()
 	if block, ok := r.own[first]; ok {
 		delete(r.own, first)
-		r.size -= len(block)
+		r.size -= len(block.bytes)
 		r.budget.release(block)
 	}
 }

@@ -23,22 +23,6 @@ type Chunk struct {
 	region *memory.Region
 }
 
-// Space is the memory of the chunks from one write. It lives as long as its parent, or a table that has one of them.
-// Each column has a region of its own, so that a table which shares that column holds on to no other.
-type Space struct {
-	region  *memory.Region
-	columns []*memory.Region
-}
-
-// NewSpace returns an empty space.
-func NewSpace(parent *memory.Region, columns int) Space {
-	s := Space{parent.Child(), make([]*memory.Region, columns)}
-	for i := range s.columns {
-		s.columns[i] = s.region.Child()
-	}
-	return s
-}
-
 // ChunkBuilder collects rows for one chunk after another.
 //
 // While a column's rows all come from one published vector, such as a scanned chunk or a join's build side,
@@ -110,17 +94,14 @@ func (c *columnBuilder) view(a *vector.Arena) *vector.Vector {
 	return vector.Coded(a, &c.source.Vector, c.positions)
 }
 
-// Finish returns the rows as a chunk in space, and starts the next.
-func (b *ChunkBuilder) Finish(a *vector.Arena, space Space) (Chunk, error) {
-	chunk := Chunk{&vector.Batch{Rows: b.rows, Columns: make([]*vector.Vector, len(b.columns))}, space.region}
-	if b.rows < smallChunk {
-		chunk.region = space.region.Child() // so that a merge frees it
-	}
+// Finish returns the rows as a chunk, and starts the next. The chunk lives as long as parent, or a table that has it.
+func (b *ChunkBuilder) Finish(a *vector.Arena, parent *memory.Region) (Chunk, error) {
+	chunk := Chunk{&vector.Batch{Rows: b.rows, Columns: make([]*vector.Vector, len(b.columns))}, parent.Child()}
 	var shared sharedCodes
 	for i := range b.columns {
-		c, region := &b.columns[i], space.columns[i]
-		if b.rows < smallChunk {
-			region = chunk.region
+		c, region := &b.columns[i], chunk.region
+		if b.rows >= smallChunk {
+			region = region.Child() // so that a table which shares this column holds on to no other
 		}
 		var stored *vector.Vector
 		var err error

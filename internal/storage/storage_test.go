@@ -43,7 +43,7 @@ func extend(t *testing.T, budget *memory.Budget, table *Table, rows *vector.Batc
 			t.Fatal(err)
 		}
 	}
-	chunk, err := builder.Finish(a, NewSpace(statement, len(rows.Columns)))
+	chunk, err := builder.Finish(a, statement)
 	if err != nil {
 		t.Fatal(err)
 	}

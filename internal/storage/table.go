@@ -121,6 +121,6 @@ func mergeTail(a *vector.Arena, work *memory.Region, chunks []Chunk) ([]Chunk, e
 			return nil, err
 		}
 	}
-	merged, err := rows.Finish(a, NewSpace(work, len(chunks[first].Columns)))
+	merged, err := rows.Finish(a, work)
 	return append(chunks[:first], merged), err
 }

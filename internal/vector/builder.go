@@ -43,7 +43,7 @@ func (b *Builder) Append(a *Arena, v *Vector) error {
 	}
 	target := &b.vector
 	at := place{target.rows, len(target.Heap)}
-	end := place{at.row + v.rows, at.byte + a.textBytes(v)}
+	end := place{at.row + v.rows, at.byte + a.TextBytes(v)}
 	if end.row >= math.MaxUint32 || end.byte > kernel.MaxHeapSize {
 		return errTooLarge
 	}

@@ -47,7 +47,7 @@ func (a *Arena) NewConcatenation(region *memory.Region, kind Kind, parts []*Vect
 		nulls := a.Nulls(part)
 		hasNulls = hasNulls || slices.Contains(nulls, true)
 		form.admit(part, nulls)
-		starts[i+1] = place{starts[i].row + part.rows, starts[i].byte + a.textBytes(part)}
+		starts[i+1] = place{starts[i].row + part.rows, starts[i].byte + a.TextBytes(part)}
 		a.Release(mark)
 	}
 	end := starts[len(parts)]
@@ -83,7 +83,8 @@ func (c *Concatenation) Fill(a *Arena, part int) {
 	a.put(c.Vector, c.starts[part], c.starts[part+1].byte, c.parts[part])
 }
 
-func (a *Arena) textBytes(v *Vector) int {
+// TextBytes returns the heap that a copy of v would need.
+func (a *Arena) TextBytes(v *Vector) int {
 	if v.Kind != Text {
 		return 0
 	}

@@ -34,12 +34,12 @@ func (a *Arena) gather(v *Vector) *Vector {
 	}
 	root, positions := a.Resolve(v)
 	flat.Heap, flat.Nulls = root.Heap, a.nullsAt(root, positions)
-	switch {
-	case v.Kind == Bool:
+	switch v.Kind {
+	case Bool:
 		kernel.Gather(flat.Bools(), root.Bools(), positions)
-	case v.Kind == Interval:
+	case Interval:
 		kernel.Gather(flat.Intervals(), root.Intervals(), positions)
-	case v.Kind == Decimal:
+	case Decimal:
 		kernel.Gather(flat.Decimals(), root.Decimals(), positions)
 	default:
 		readInts(stored[int64](flat), root, positions)

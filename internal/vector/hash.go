@@ -29,18 +29,18 @@ func (a *Arena) hashWords(v *Vector) []uint64 {
 		return stored[uint64](v)
 	}
 	words := Scratch[uint64](a, v.rows)
-	switch {
-	case v.Kind == Bool:
+	switch v.Kind {
+	case Bool:
 		kernel.Convert(words, stored[uint8](v))
-	case v.Kind == Float:
+	case Float:
 		kernel.OrderFloats(kernel.Cast[int64](words), v.Floats())
-	case v.Kind == Text:
+	case Text:
 		kernel.HashTexts(words, v.Spans(), v.Heap)
-	case v.Kind == Interval:
+	case Interval:
 		for i, interval := range v.Intervals() {
 			words[i] = interval.Span().Lo
 		}
-	case v.Kind == Decimal:
+	case Decimal:
 		for i, decimal := range v.Decimals() {
 			if !v.IsNull(i) {
 				decimal = decimal.Normalize()

@@ -8,7 +8,7 @@ func (a *Arena) Merge(kind Kind, rows int, pieces []*Vector, positions [][]uint3
 	for _, piece := range pieces {
 		nulls := a.Nulls(piece)
 		form.admit(piece, nulls)
-		heapSize, hasNulls = heapSize+a.textBytes(piece), hasNulls || nulls != nil
+		heapSize, hasNulls = heapSize+a.TextBytes(piece), hasNulls || nulls != nil
 	}
 	if form.known {
 		kind = form.kind
@@ -26,7 +26,7 @@ func (a *Arena) Merge(kind Kind, rows int, pieces []*Vector, positions [][]uint3
 		for j, position := range positions[i] {
 			sources[position] = uint32(at.row + j)
 		}
-		at = place{at.row + piece.rows, at.byte + a.textBytes(piece)}
+		at = place{at.row + piece.rows, at.byte + a.TextBytes(piece)}
 	}
 	return Coded(a, joined, sources)
 }

@@ -83,7 +83,18 @@ func (s *Sender) newRoutes() []outbox {
 
 func (s *Sender) add(a *vector.Arena, box *outbox, rows *vector.Batch) error {
 	full := messageBatches * s.query.BatchRows
-	if box.rows != nil && (box.rows.Batch().Rows+rows.Rows > full || box.rows.TextBytes() > messageTextBytes) {
+	textBytes := 0
+	for _, column := range rows.Columns {
+		textBytes += a.TextBytes(column)
+	}
+	if half := rows.Rows / 2; half > 0 && textBytes > messageTextBytes {
+		// A join can repeat one long text in every row of a batch.
+		if err := s.add(a, box, a.SliceBatch(rows, 0, half)); err != nil {
+			return err
+		}
+		return s.add(a, box, a.SliceBatch(rows, half, rows.Rows))
+	}
+	if box.rows != nil && (box.rows.Batch().Rows+rows.Rows > full || box.rows.TextBytes()+textBytes > messageTextBytes) {
 		if err := s.flush(box); err != nil {
 			return err
 		}

@@ -91,7 +91,7 @@ func (d *Database) AddTable(name string, rows int, columns ...Column) {
 		for from := 0; from < rows; from += vector.MaxRows {
 			d.check(builder.Append(a, a.SliceBatch(batch, from, min(from+vector.MaxRows, rows))))
 		}
-		chunk, err := builder.Finish(a, storage.NewSpace(work, len(columns)))
+		chunk, err := builder.Finish(a, work)
 		d.check(err)
 		table, err = table.Append(d.budget, [][]storage.Chunk{{chunk}})
 		d.check(err)
