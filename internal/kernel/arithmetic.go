@@ -8,7 +8,7 @@ type Number interface{ int64 | float64 }
 // Add sets out[i] to left[i] + right[i].
 func Add[T Number](out, left, right []T) {
 	out, right = out[:len(left)], right[:len(left)]
-	for i := range left {
+	for i := uint(arithmeticPrefix('+', out, left, right)); i < uint(len(left)); i++ {
 		out[i] = left[i] + right[i]
 	}
 }
@@ -16,7 +16,7 @@ func Add[T Number](out, left, right []T) {
 // Subtract sets out[i] to left[i] - right[i].
 func Subtract[T Number](out, left, right []T) {
 	out, right = out[:len(left)], right[:len(left)]
-	for i := range left {
+	for i := uint(arithmeticPrefix('-', out, left, right)); i < uint(len(left)); i++ {
 		out[i] = left[i] - right[i]
 	}
 }
@@ -24,7 +24,7 @@ func Subtract[T Number](out, left, right []T) {
 // Multiply sets out[i] to left[i] × right[i].
 func Multiply[T Number](out, left, right []T) {
 	out, right = out[:len(left)], right[:len(left)]
-	for i := uint(multiplyPrefix(out, left, right)); i < uint(len(left)); i++ {
+	for i := uint(arithmeticPrefix('*', out, left, right)); i < uint(len(left)); i++ {
 		out[i] = left[i] * right[i]
 	}
 }

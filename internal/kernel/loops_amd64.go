@@ -114,12 +114,18 @@ func shiftPrefix(out, positions []uint32, offset uint32) int {
 	return n
 }
 
-func multiplyPrefix[T Number](out, left, right []T) int {
+func arithmeticPrefix[T Number](operator byte, out, left, right []T) int {
 	n := vectorPrefix(len(left))
-	if isFloat := T(1)/2 != 0; n == 0 || isFloat {
+	switch isFloat := T(1)/2 != 0; {
+	case n == 0 || isFloat:
 		return 0
+	case operator == '+':
+		addAVX2(start(out), start(left), start(right), n)
+	case operator == '-':
+		subtractAVX2(start(out), start(left), start(right), n)
+	default:
+		multiplyAVX2(start(out), start(left), start(right), n)
 	}
-	multiplyAVX2(start(out), start(left), start(right), n)
 	return n
 }
 
@@ -206,6 +212,12 @@ func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
 
 //go:noescape
 func shiftAVX2(out, positions unsafe.Pointer, n int, offset uint64)
+
+//go:noescape
+func addAVX2(out, left, right unsafe.Pointer, n int)
+
+//go:noescape
+func subtractAVX2(out, left, right unsafe.Pointer, n int)
 
 //go:noescape
 func multiplyAVX2(out, left, right unsafe.Pointer, n int)

@@ -31,6 +31,23 @@
 	VPXOR Y13, Y15, Y15; \
 	XORQ  DX, DX
 
+#define ARITHMETIC(OP) \
+	MOVQ out+0(FP), DI; \
+	MOVQ left+8(FP), SI; \
+	MOVQ right+16(FP), BX; \
+	MOVQ n+24(FP), CX; \
+	XORQ DX, DX; \
+loop: \
+	VMOVDQU (SI)(DX*8), Y0; \
+	VMOVDQU (BX)(DX*8), Y1; \
+	OP(Y1, Y0, Y0); \
+	VMOVDQU Y0, (DI)(DX*8); \
+	ADDQ    $4, DX; \
+	CMPQ    DX, CX; \
+	JB      loop; \
+	VZEROUPPER; \
+	RET
+
 // WIDEN extends 4 groups of IN bytes to 32 bytes each, STEP elements in all.
 #define WIDEN(OP, IN, STEP) \
 	MOVQ out+0(FP), DI; \
@@ -332,31 +349,28 @@ loop:
 	VZEROUPPER
 	RET
 
-// A 64-bit product is made of three 32-bit ones.
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-32
-	MOVQ out+0(FP), DI
-	MOVQ left+8(FP), SI
-	MOVQ right+16(FP), BX
-	MOVQ n+24(FP), CX
-	XORQ DX, DX
+#define ADD(A, B, OUT) VPADDQ A, B, OUT
+#define SUBTRACT(A, B, OUT) VPSUBQ A, B, OUT
 
-loop:
-	VMOVDQU  (SI)(DX*8), Y0
-	VMOVDQU  (BX)(DX*8), Y1
-	VPSRLQ   $32, Y0, Y2
-	VPSRLQ   $32, Y1, Y3
-	VPMULUDQ Y1, Y2, Y2
-	VPMULUDQ Y0, Y3, Y3
-	VPMULUDQ Y1, Y0, Y0
-	VPADDQ   Y3, Y2, Y2
-	VPSLLQ   $32, Y2, Y2
-	VPADDQ   Y2, Y0, Y0
-	VMOVDQU  Y0, (DI)(DX*8)
-	ADDQ     $4, DX
-	CMPQ     DX, CX
-	JB       loop
-	VZEROUPPER
-	RET
+TEXT ·addAVX2(SB), NOSPLIT, $0-32
+	ARITHMETIC(ADD)
+
+TEXT ·subtractAVX2(SB), NOSPLIT, $0-32
+	ARITHMETIC(SUBTRACT)
+
+// A 64-bit product is made of three 32-bit ones.
+#define MULTIPLY(A, B, OUT) \
+	VPSRLQ   $32, A, Y2; \
+	VPSRLQ   $32, B, Y3; \
+	VPMULUDQ B, Y2, Y2; \
+	VPMULUDQ A, Y3, Y3; \
+	VPMULUDQ A, B, OUT; \
+	VPADDQ   Y3, Y2, Y2; \
+	VPSLLQ   $32, Y2, Y2; \
+	VPADDQ   Y2, OUT, OUT
+
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-32
+	ARITHMETIC(MULTIPLY)
 
 TEXT ·sumAVX2(SB), NOSPLIT, $0-24
 	MOVQ  out+0(FP), DI

@@ -67,11 +67,13 @@ func TestAssemblyLoopsAgreeWithGo(t *testing.T) {
 			Shift(out, converted[uint32](values), uint32(low))
 			return out
 		})
-		agree(t, "Multiply and Sum", func() []int64 {
-			products, reversed := make([]int64, n), slices.Clone(values)
+		agree(t, "arithmetic", func() []int64 {
+			results, reversed := make([]int64, 3*n), slices.Clone(values)
 			slices.Reverse(reversed)
-			Multiply(products, values, reversed)
-			return append(products, Sum(values))
+			Add(results, values, reversed)
+			Subtract(results[n:], values, reversed)
+			Multiply(results[2*n:], values, reversed)
+			return append(results, Sum(values))
 		})
 		agree(t, "LookUpBloom", func() []uint32 {
 			bloom, found := make([]uint32, 1<<(count%6)), make([]uint32, n)

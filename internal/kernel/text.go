@@ -24,6 +24,9 @@ func (s Span) Len() int { return int(s & MaxTextLength) }
 // In returns the text.
 func (s Span) In(heap []byte) []byte { return heap[s.Offset():][:s.Len():s.Len()] }
 
+// CopiedLength returns the room that CopyTexts needs. Where texts repeat, as a dictionary's do, it copies their heap.
+func CopiedLength(spans []Span, heap []byte) int { return min(TotalLength(spans), len(heap)) }
+
 // TotalLength returns the bytes that the texts hold together.
 func TotalLength(spans []Span) int {
 	total := 0
@@ -33,20 +36,25 @@ func TotalLength(spans []Span) int {
 	return total
 }
 
-// CopyTexts packs texts into outHeap from offset on, and returns the offset after the last.
-func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte) int {
+// CopyTexts packs texts into outHeap from offset on. That leaves exactly CopiedLength bytes.
+func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte) {
 	const short = 32
 	out = out[:len(spans)]
-	if first, length := adjacent(spans); length > 0 {
+	first, length := 0, len(heap)
+	if length != len(outHeap)-offset {
+		first, length = adjacent(spans)
+	}
+	if length > 0 {
 		shift := NewSpan(offset, 0) - NewSpan(first, 0)
 		for i, span := range spans {
 			out[i] = span + shift
 		}
-		return offset + copy(outHeap[offset:], heap[first:first+length])
+		copy(outHeap[offset:], heap[first:first+length])
+		return
 	}
 	for i, span := range spans {
-		if i%touchGroup == 0 && len(heap) > cachedHeap {
-			touchTexts(spans[i:min(i+touchGroup, len(spans))], heap)
+		if i%touchGroup == 0 {
+			TouchTexts(spans[i:min(i+touchGroup, len(spans))], heap)
 		}
 		from, length := span.Offset(), span.Len()
 		// One fixed move beats a call. What it writes past the text is overwritten by the next.
@@ -59,7 +67,6 @@ func CopyTexts(out []Span, outHeap []byte, offset int, spans []Span, heap []byte
 		out[i] = NewSpan(offset, length)
 		offset += length
 	}
-	return offset
 }
 
 // adjacent returns the bytes that the texts fill if each follows the one before, and otherwise none.
@@ -81,8 +88,8 @@ func adjacent(spans []Span) (first, length int) {
 // The right texts may be scattered over a large heap, as a hash table's keys are.
 func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHeap []byte) {
 	out, right = out[:len(left)], right[:len(left)]
-	if !UseAVX2 && len(rightHeap) > cachedHeap {
-		touchTexts(right, rightHeap)
+	if !UseAVX2 {
+		TouchTexts(right, rightHeap)
 	}
 	for i := 0; i < len(left); i++ {
 		if i += equalTextsPrefix(out[i:], left[i:], leftHeap, right[i:], rightHeap); i < len(left) {
@@ -93,14 +100,17 @@ func EqualTexts(out []bool, left []Span, leftHeap []byte, right []Span, rightHea
 
 const (
 	// cachedHeap is the most text that is likely to be in the processor's cache.
-	cachedHeap = 4 << 20
+	cachedHeap = 2 << 20
 	touchGroup = 256
 )
 
-// touchTexts brings texts into the cache. Nothing here depends on what is read, so the misses overlap.
+// TouchTexts brings texts from a large heap into the cache. Nothing here depends on what is read, so the misses overlap.
 //
 //go:noinline
-func touchTexts(spans []Span, heap []byte) (junk byte) {
+func TouchTexts(spans []Span, heap []byte) (junk byte) {
+	if len(heap) <= cachedHeap {
+		return 0
+	}
 	for _, span := range spans {
 		junk ^= *At(heap, min(span.Offset(), len(heap)-1)) ^ *At(heap, max(span.Offset()+span.Len()-1, 0))
 	}

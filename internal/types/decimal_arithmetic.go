@@ -21,7 +21,15 @@ func (d Decimal) Abs() Decimal { return Decimal{d.Coefficient.Abs(), d.Scale} }
 
 // Add returns d + e at the greater of their scales.
 func (d Decimal) Add(e Decimal) (Decimal, error) {
-	scale := max(d.Scale, e.Scale)
+	if d.Scale < e.Scale {
+		d, e = e, d
+	}
+	// A running sum and a value of 64 bits, shifted by at most 18 digits, stay far below 38.
+	const roomyHi = 1 << 58
+	if small, ok := e.Coefficient.Int64(); ok && d.Scale-e.Scale <= 18 && uint64(d.Coefficient.Hi+roomyHi) < 2*roomyHi {
+		return Decimal{d.Coefficient.Add(Product(small, int64(powersOfTen[d.Scale-e.Scale].Lo))), d.Scale}, nil
+	}
+	scale := d.Scale
 	x, xFits := d.coefficientAt(scale)
 	y, yFits := e.coefficientAt(scale)
 	// A sum of two coefficients that wraps around still has too many digits.

@@ -35,7 +35,7 @@ func (b *Builder) Reset() {
 func (b *Builder) Append(a *Arena, v *Vector) error {
 	defer a.Release(a.Mark())
 	if v.base != nil {
-		v = a.Flat(v)
+		v = a.flatten(v)
 	}
 	b.form.admit(v, v.Nulls)
 	if err := b.reshape(a); err != nil {

@@ -20,7 +20,7 @@ func (a *Arena) Compare(op types.Comparison, left, right *Vector) *Vector {
 		return result
 	}
 	if !right.Constant || !a.compareWithConstant(out, op, left, a.Flat(a.Slice(right, 0, 1))) {
-		a.compareRows(out, op, a.Flat(left), a.Flat(right))
+		a.compareRows(out, op, a.Flat(left), a.flatten(right))
 	}
 	leftNulls, rightNulls := a.Nulls(left), a.Nulls(right)
 	nulls := a.EitherNull(leftNulls, rightNulls)

@@ -88,7 +88,8 @@ func (a *Arena) TextBytes(v *Vector) int {
 	if v.Kind != Text {
 		return 0
 	}
-	return kernel.TotalLength(a.Flat(v).Spans())
+	v = a.flatten(v)
+	return kernel.CopiedLength(v.Spans(), v.Heap)
 }
 
 func narrowest(b Bounds) uint8 {
@@ -126,7 +127,7 @@ func (f *form) apply(v *Vector) {
 	v.width = uint8(v.Kind.Width())
 }
 
-// put writes v into a plain vector whose form admits it, touching no heap byte from heapEnd on.
+// put writes v into a plain vector whose form admits it, and its TextBytes up to heapEnd.
 func (a *Arena) put(target *Vector, at place, heapEnd int, v *Vector) {
 	if v.rows == 0 {
 		return
@@ -136,7 +137,7 @@ func (a *Arena) put(target *Vector, at place, heapEnd int, v *Vector) {
 	case target.Kind == Decimal:
 		v = a.AsDecimals(v)
 	case v.base != nil:
-		v = a.Flat(v)
+		v = a.flatten(v)
 	}
 	if v.Nulls != nil {
 		copy(out.Nulls, v.Nulls)

@@ -7,6 +7,15 @@ import (
 
 // Flat returns v's rows as a flat vector. This is where a late column is gathered; text keeps its heap.
 func (a *Arena) Flat(v *Vector) *Vector {
+	flat := a.flatten(v)
+	if v.Kind == Text && v.base != nil && v.rows <= MaxRows {
+		kernel.TouchTexts(flat.Spans(), flat.Heap) // gathered texts are scattered, and about to be read
+	}
+	return flat
+}
+
+// flatten is Flat for a caller that reads no text, or prefetches for itself.
+func (a *Arena) flatten(v *Vector) *Vector {
 	switch {
 	case v.IsFlat():
 		return v

@@ -22,11 +22,12 @@ func (a *Arena) Merge(kind Kind, rows int, pieces []*Vector, positions [][]uint3
 	sources := Scratch[uint32](a, rows)
 	var at place
 	for i, piece := range pieces {
-		a.put(joined, at, heapSize, piece)
+		end := place{at.row + piece.rows, at.byte + a.TextBytes(piece)}
+		a.put(joined, at, end.byte, piece)
 		for j, position := range positions[i] {
 			sources[position] = uint32(at.row + j)
 		}
-		at = place{at.row + piece.rows, at.byte + a.TextBytes(piece)}
+		at = end
 	}
 	return Coded(a, joined, sources)
 }

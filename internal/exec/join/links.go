@@ -17,6 +17,8 @@ import (
 type links struct {
 	starts, positions []uint32
 	longest           uint32
+	// ascending says that each run's positions are.
+	ascending bool
 }
 
 // eachRun visits the runs that have a place from from up to to.
@@ -63,7 +65,7 @@ func (j *Join) measureRuns(heads []uint32, runs int) (l *links, ranks []uint32, 
 	for head, length := range l.starts {
 		l.starts[head], total, longest = total, total+length, max(longest, length)
 	}
-	l.longest = longest
+	l.longest, l.ascending = longest, counters.Workers == 1
 	return l, ranks, err
 }
 

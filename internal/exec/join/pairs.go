@@ -7,7 +7,12 @@ import (
 
 // pairs pairs row probe[i] of a batch with the build row at position build[i].
 // A nil probe stands for every row of the batch once, in order, whose columns then pass through untouched.
-type pairs struct{ probe, build []uint32 }
+type pairs struct {
+	probe, build []uint32
+	// oneRow says that a single probe row is in every pair, and consecutive that the positions count up by one.
+	// A nested loop has both, and so compares constants with plain columns.
+	oneRow, consecutive bool
+}
 
 func (p pairs) len() int { return len(p.build) }
 
@@ -18,7 +23,7 @@ func nonZero(a *vector.Arena, positions []uint32) pairs {
 	if n == len(positions) {
 		return pairs{build: positions}
 	}
-	return pairs{probe[:n], build[:n]}
+	return pairs{probe: probe[:n], build: build[:n]}
 }
 
 func (p pairs) probeRows(a *vector.Arena) []uint32 {
@@ -35,13 +40,23 @@ func (p pairs) keep(a *vector.Arena, indexes []uint32) pairs {
 	if len(indexes) == p.len() {
 		return p
 	}
-	kept := pairs{indexes, vector.Scratch[uint32](a, len(indexes))}
+	kept := pairs{probe: indexes, build: vector.Scratch[uint32](a, len(indexes)), oneRow: p.oneRow}
 	kernel.Gather(kept.build, p.build, indexes)
 	if p.probe != nil {
 		kept.probe = vector.Scratch[uint32](a, len(indexes))
 		kernel.Gather(kept.probe, p.probe, indexes)
 	}
 	return kept
+}
+
+// partners returns the position paired with each of a batch's rows, or 0. No row may be in two pairs.
+func (p pairs) partners(a *vector.Arena, rows int) []uint32 {
+	if p.probe == nil {
+		return p.build
+	}
+	partners := vector.Zeroed[uint32](a, rows)
+	kernel.Scatter(partners, p.build, p.probe)
+	return partners
 }
 
 // flag sets the flag of each probe row that is in a pair.
@@ -57,12 +72,21 @@ func (p pairs) flag(rows []bool) {
 // view returns the paired rows side by side, without reading them.
 func (p pairs) view(a *vector.Arena, probe *vector.Batch, build []*vector.Vector, buildFirst bool) *vector.Batch {
 	joined, probeOut, buildOut := sideBySide(a, p.len(), len(probe.Columns), len(build), buildFirst)
-	if p.probe == nil {
+	switch {
+	case p.probe == nil:
 		copy(probeOut, probe.Columns)
-	} else {
+	case p.oneRow:
+		for i, v := range slice(a, probe.Columns, int(p.probe[0]), int(p.probe[0])+1) {
+			probeOut[i] = a.Repeat(v, p.len())
+		}
+	default:
 		a.ViewAll(probeOut, probe.Columns, p.probe)
 	}
-	a.ViewAll(buildOut, build, p.build)
+	if p.consecutive {
+		copy(buildOut, slice(a, build, int(p.build[0]), int(p.build[0])+p.len()))
+	} else {
+		a.ViewAll(buildOut, build, p.build)
+	}
 	return joined
 }
 

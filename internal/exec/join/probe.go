@@ -90,5 +90,5 @@ func (p *prober) outputPairsAndUnmatched(in probeBatch) error {
 		return err
 	}
 	unmatched := kernel.Positions(vector.Scratch[uint32](a, in.Rows), matched, false)
-	return p.output(in, pairs{unmatched, vector.Zeroed[uint32](a, len(unmatched))})
+	return p.output(in, pairs{probe: unmatched, build: vector.Zeroed[uint32](a, len(unmatched))})
 }

@@ -8,7 +8,7 @@ import (
 // runs is the candidates that remain for some probe rows: positions[next[i]:end[i]] for row probe[i],
 // out of a range that began at start[i].
 type runs struct {
-	positions               []uint32
+	*links
 	probe, start, next, end []uint32
 	// If tree is not nil, only the places whose key in it is at least least[i] are candidates.
 	tree  *tree
@@ -19,7 +19,7 @@ type runs struct {
 func (l *links) runsOf(a *vector.Arena, heads pairs) *runs {
 	n := heads.len()
 	lists := vector.Scratch[uint32](a, 4*n)
-	r := &runs{positions: l.positions, probe: lists[:n], start: lists[n : 2*n], next: lists[2*n : 3*n], end: lists[3*n:]}
+	r := &runs{links: l, probe: lists[:n], start: lists[n : 2*n], next: lists[2*n : 3*n], end: lists[3*n:]}
 	copy(r.probe, heads.probeRows(a))
 	kernel.Gather(r.start, l.starts, heads.build)
 	copy(r.next, r.start)
@@ -48,14 +48,18 @@ func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
 			kernel.CopyShort(build[n:], r.positions[from:], length)
 		}
 		kernel.FillShort(probe[n:], r.probe[i], length)
-		n += length
+		if n += length; i == 0 && n > room/2 {
+			break // a long run is cheaper by itself
+		}
 	}
+	taken := pairs{probe: probe[:n], build: build[:n], oneRow: n > 1 && probe[0] == probe[n-1]}
+	taken.consecutive = taken.oneRow && r.ascending && int(build[n-1]-build[0]) == n-1
 	finished := 0
 	for finished < len(r.probe) && r.next[finished] == r.end[finished] {
 		finished++
 	}
 	r.keep(finished, len(r.probe))
-	return pairs{probe[:n], build[:n]}
+	return taken
 }
 
 // dropEmpty removes the runs that have no candidate left.

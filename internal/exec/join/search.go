@@ -71,6 +71,15 @@ func (l *lookup) search(w *exec.Worker, in probeBatch, s search) error {
 // heads pairs each probe row that has a run with the head of that run.
 func (l *lookup) heads(w *exec.Worker, in probeBatch) pairs {
 	a := w.Arena
+	if len(l.keys) == 1 && l.codec.hashed && 2*in.keys[0].Root().Len() <= in.Rows {
+		// Look up each entry of a small dictionary, in place of each row.
+		dictionary, codes := a.Resolve(in.keys[0])
+		entries := a.Batch(dictionary.Len(), 1)
+		entries.Columns[0] = dictionary
+		heads := vector.Scratch[uint32](a, in.Rows)
+		kernel.Gather(heads, l.heads(w, probeBatch{entries, entries.Columns}).partners(a, entries.Rows), codes)
+		return nonZero(a, heads)
+	}
 	heads := vector.Scratch[uint32](a, in.Rows)
 	l.index.find(a, heads, l.codec.encode(w, in.Rows, in.keys))
 	found := nonZero(a, heads)

@@ -66,6 +66,7 @@ func (o *runOrder) bounded() []*boundedColumn {
 func (j *Join) sortRuns(o *runOrder, l *links, heads []uint32) error {
 	// Sorting on its run's start first moves a row into its run. Rows that are in none go last.
 	total := l.starts[len(l.starts)-1]
+	l.ascending = false
 	runStarts, err := memory.Make[int64](j.region, len(heads))
 	if err != nil {
 		return err
