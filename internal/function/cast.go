@@ -59,12 +59,14 @@ func output(t types.Type) Kernel {
 	return writing(func(out []byte, r row) ([]byte, error) { return AppendText(out, t, r.args[0], r.at), nil })
 }
 
-// spelling is the kernel that casts to text. Unlike output, it spells booleans out and does not pad char(n).
+// spelling is the kernel that casts to text. Unlike output, it spells booleans out and gives a char no trailing blanks.
 func spelling(from types.Type) Kernel {
-	switch from.ID {
-	case types.Char:
+	switch {
+	case from.HoldsPadding():
+		return cutting(func(r row) ([]byte, error) { return withoutPadding(r.text(0)), nil })
+	case from.ID == types.Char:
 		return unchanged
-	case types.Bool:
+	case from.ID == types.Bool:
 		return writing(func(out []byte, r row) ([]byte, error) { return strconv.AppendBool(out, r.bool(0)), nil })
 	}
 	return output(from)
@@ -72,7 +74,10 @@ func spelling(from types.Type) Kernel {
 
 func castToText(from, to types.Type, explicit bool) Kernel {
 	isShortEnough := to.Size == 0 || from.ID.IsText() && 0 < from.Size && from.Size <= to.Size
-	if isShortEnough && (to.ID != types.Char || from.ID == types.Char) {
+	switch dropsBlanks := to.ID == types.Char && to.Size > 0; {
+	case from.ID == types.Char && to.HoldsPadding():
+		return output(from)
+	case isShortEnough && (!dropsBlanks || from.ID == types.Char):
 		return spelling(from)
 	}
 	return cutting(func(r row) ([]byte, error) {

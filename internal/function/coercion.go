@@ -78,6 +78,7 @@ func CommonType(a, b types.Type) (types.Type, bool) {
 }
 
 // ComparisonTypes returns what to cast each side of a comparison to, which is its own type where no cast is needed.
+// A side that then holds padding must be cast on to text.
 func ComparisonTypes(left, right types.Type) (types.Type, types.Type, bool) {
 	common, ok := CommonType(left, right)
 	if !ok {
@@ -92,7 +93,7 @@ func comparedAs(t types.Type, other, common types.ID) types.Type {
 	case common == types.Unknown, t.ID == types.Unknown && other == types.Varchar:
 		target = types.Text
 	case t.ID == types.Varchar && other == types.Char:
-		target = types.Char // which drops trailing blanks; text keeps its own
+		target = types.Char // whose trailing blanks do not count; those of a text do
 	case t.ID.IsText(), t.ID.IsInteger() && other.IsInteger():
 		target = t.ID
 	case common == types.Real && t.ID != other && t.ID != types.Unknown && other != types.Unknown:

@@ -165,7 +165,13 @@ func (e *evaluator) equal(left, right types.Value) types.Value {
 	if !ok {
 		e.err = call{"=", []types.ID{left.Type.ID, right.Type.ID}}.failure(false)
 	}
-	if left, right = e.cast(left, leftType), e.cast(right, rightType); e.err != nil {
+	compared := func(v types.Value, t types.Type) types.Value {
+		if v = e.cast(v, t); t.HoldsPadding() {
+			return e.cast(v, types.Text.Type())
+		}
+		return v
+	}
+	if left, right = compared(left, leftType), compared(right, rightType); e.err != nil {
 		return left
 	}
 	return e.run(func(a *vector.Arena, _ int, args []*vector.Vector) (*vector.Vector, error) {

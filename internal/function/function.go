@@ -52,6 +52,7 @@ var scalars = func() registry {
 	r.addOverlaps()
 	r.addFields()
 	r.addTexts()
+	r.addCharKeys()
 	r.addLike()
 	r.addExtremes()
 	return r

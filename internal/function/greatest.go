@@ -24,18 +24,28 @@ func (r registry) addExtremes() {
 			if common.ID == types.Unknown {
 				common = types.Text.Type()
 			}
-			return &Scalar{slices.Repeat([]types.Type{common}, len(args)), common, extremeOf(beats)}, nil
+			var key Kernel = unchanged
+			if common.HoldsPadding() {
+				key = spelling(common)
+			}
+			return &Scalar{slices.Repeat([]types.Type{common}, len(args)), common, extremeOf(beats, key)}, nil
 		}}}
 	}
 }
 
-// extremeOf gives the first argument that no other beats, ignoring NULLs.
-func extremeOf(beats types.Comparison) Kernel {
+// extremeOf gives the first argument whose key no other's beats, ignoring NULLs.
+func extremeOf(beats types.Comparison, key Kernel) Kernel {
 	return func(a *vector.Arena, rows int, args []*vector.Vector) (best *vector.Vector, err error) {
 		best = args[0]
 		for _, challenger := range args[1:] {
 			pair, _ := flatten(a, append(a.Vectors(2)[:0], best, challenger))
-			wins, bothNull := a.Compare(beats, pair[1], pair[0]).Bools(), []bool(nil)
+			var keys [2]*vector.Vector
+			for i := range keys {
+				if keys[i], err = key(a, rows, pair[i:i+1]); err != nil {
+					return nil, err
+				}
+			}
+			wins, bothNull := a.Compare(beats, keys[1], keys[0]).Bools(), []bool(nil)
 			if pair[0].Nulls != nil {
 				kernel.Or(wins, wins, pair[0].Nulls)
 			}

@@ -4,7 +4,7 @@
 //	unnest    correlated subqueries become joins
 //	rewrite   expressions are simplified, and conditions move down to the scans
 //	order     inner joins are ordered by their estimated output
-//	rewrite   equalities become keys, and unread columns are dropped
+//	rewrite   an uncorrelated EXISTS gets a limit, equalities become keys, and unread columns are dropped
 //	order     each join builds its smaller side, or the one that is better to search
 //
 // No pass changes a result. Only order consults statistics, so a plan without joins costs none.
@@ -25,7 +25,7 @@ type Options struct {
 	KeepJoinOrder bool
 	// NoHashJoin leaves equalities among a join's conditions, for a nested loop. A null-aware IN still hashes.
 	NoHashJoin bool
-	// NoRewrites does only what execution needs: it unnests subqueries and finds keys.
+	// NoRewrites does only what execution needs: it unnests subqueries, limits EXISTS and finds keys.
 	NoRewrites bool
 }
 
@@ -41,6 +41,7 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 			n = order.Joins(n, e)
 		}
 	}
+	n = rewrite.LimitExists(rewrite.DropFences(n))
 	if !o.NoHashJoin {
 		n = rewrite.FindKeys(n)
 	}

@@ -73,7 +73,25 @@ func TestPushdown(t *testing.T) {
 		"select a from (select a from t limit 3) s where a = 1":        "Limit(t){t.a = 1}",
 		"select count(*) from t having 1 / 0 > 0":                      "Group(t){1 / 0 > 0}",
 		"select n from t group by n having n::text = '1.0'":            "Group(t; t.n){*}",
-		"select 1 from t where not exists (select from u where t.b=1)": "Anti(t, u; on t.b = 1)",
+		"select 1 from t where not exists (select from u where t.b=1)": "Anti(t, Limit(u); on t.b = 1)",
+	}.check(t, asWritten)
+}
+
+func TestExistsStopsAtItsFirstRow(t *testing.T) {
+	for _, o := range []optimize.Options{asWritten, {NoRewrites: true}} {
+		shapes{
+			"select exists (select distinct a from u order by a) from t": "Mark(t, Limit(u))",
+			"select exists (select from u offset 2) from t":              "Mark(t, Limit(Limit(u)))",
+			"select exists (select from u where u.a < t.a) from t":       "Mark(t, u; on *)",
+			"select exists (select from u where random() < t.a) from t":  "Mark(t, u; on *)",
+			"select a in (select a from u) from t":                       "Mark(t, u; in *)",
+		}.check(t, o)
+	}
+}
+
+func TestFenceKeepsConditionsOutAndLeavesNoNode(t *testing.T) {
+	shapes{
+		"select 1 from (select t.s from t join u using (a) offset 0) x where s::int = 3": "Inner(t, u; t.a = u.a){*}",
 	}.check(t, asWritten)
 }
 

@@ -92,9 +92,10 @@ func FitText(text []byte, t Type) ([]byte, error) {
 
 // CutText is FitText for an explicit cast, which may lose any characters.
 func CutText(text []byte, t Type) []byte {
-	if t.Size > 0 {
-		text = text[:CharacterOffset(text, int64(t.Size))]
+	if t.Size == 0 {
+		return text
 	}
+	text = text[:CharacterOffset(text, int64(t.Size))]
 	if t.ID == Char {
 		return bytes.TrimRight(text, " ")
 	}

@@ -2,7 +2,8 @@
 //
 // Dates count days and timestamps count microseconds, both from 1970-01-01. A real is held as the float64 of
 // equal value. A char(n) is held without its trailing blanks, which only its text output restores, so that it
-// compares and hashes as plain bytes.
+// compares and hashes as plain bytes. A char with no length has nothing to restore them from, so it is held as it
+// is written, and is cast to text, which drops them, wherever it is compared.
 package types
 
 import "fmt"
@@ -59,6 +60,9 @@ type Type struct {
 	// Scale is that of a constrained numeric.
 	Scale int32
 }
+
+// HoldsPadding reports whether t is the char with no length, whose values hold trailing blanks that no comparison may see.
+func (t Type) HoldsPadding() bool { return t == Char.Type() }
 
 func (t Type) String() string {
 	switch {

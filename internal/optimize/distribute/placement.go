@@ -52,10 +52,12 @@ func hashed(e plan.Expr) plan.Expr {
 		return e
 	}
 	switch from, to := cast.Arg.Type().ID, cast.T.ID; {
+	case from == types.Char && (cast.T.HoldsPadding() || cast.Arg.Type().HoldsPadding()):
+		return e // the cast adds or drops trailing blanks
 	case from == to,
 		from.IsInteger() && (to.IsInteger() || to == types.Numeric),
 		from == types.Real && to == types.Double,
-		from.IsText() && to.IsText() && to != types.Char:
+		from.IsText() && to.IsText():
 		return hashed(cast.Arg)
 	}
 	return e

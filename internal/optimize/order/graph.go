@@ -20,6 +20,8 @@ type graph struct {
 type tree struct {
 	node    plan.Node
 	columns plan.ColumnSet
+	// crossed says that one of its joins is a cross product.
+	crossed bool
 }
 
 // class is columns that are all equal in the output, so that any two of them can serve as a key.
@@ -53,7 +55,7 @@ func newGraph(leaves []plan.Node, conditions []plan.Expr) *graph {
 				within = append(within, equal(members[0], members[i]))
 			}
 		}
-		g.leaves = append(g.leaves, &tree{analyze.Where(leaf, within), columns})
+		g.leaves = append(g.leaves, &tree{node: analyze.Where(leaf, within), columns: columns})
 	}
 	return g
 }

@@ -37,7 +37,7 @@ func joinGreedily(g *graph, e *estimate.Estimator) plan.Node {
 		used := func(t *tree) bool { return t == best.left || t == best.right }
 		trees = slices.DeleteFunc(trees, used)
 		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return used(c.left) || used(c.right) })
-		joined := &tree{best.join, best.left.columns.Union(best.right.columns)}
+		joined := &tree{best.join, best.left.columns.Union(best.right.columns), best.extendsProduct() || len(best.join.On) == 0}
 		for _, other := range trees {
 			candidates = append(candidates, propose(g, e, joined, other))
 		}
@@ -57,10 +57,16 @@ func propose(g *graph, e *estimate.Estimator, left, right *tree) candidate {
 	return c
 }
 
-// beats puts any join with a condition before any cross product.
+func (c candidate) extendsProduct() bool { return c.left.crossed || c.right.crossed }
+
+// beats puts any join with a condition before any cross product. Cross products form one chain, since a join of
+// two of them would have to hold one in memory.
 func (c candidate) beats(other candidate) bool {
-	if connected := len(c.join.On) > 0; connected != (len(other.join.On) > 0) {
+	switch connected := len(c.join.On) > 0; {
+	case connected != (len(other.join.On) > 0):
 		return connected
+	case !connected && c.extendsProduct() != other.extendsProduct():
+		return c.extendsProduct()
 	}
 	return c.work < other.work || c.work == other.work && c.inputRows < other.inputRows
 }

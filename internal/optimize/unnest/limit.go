@@ -13,8 +13,15 @@ func (s *subquery) liftLimit(n *plan.Limit, d demand) (lifted, error) {
 	switch {
 	case n.Count == 0:
 		return lifted{node: &plan.Values{Columns: n.Output()}}, nil
-	case n.Offset == 0 && (d.detail == anyRow || n.Count == plan.NoLimit):
+	case n.Offset == 0 && d.detail == anyRow:
 		return s.lift(n.Input, d)
+	case n.Offset == 0 && n.Count == plan.NoLimit:
+		// It stays as a fence round what is not lifted.
+		input, err := s.lift(n.Input, d)
+		if err == nil && !isOneRow(input.node) {
+			input.node = n.WithInputs([]plan.Node{input.node})
+		}
+		return input, err
 	}
 	sorted, order := exposeOrder(n.Input)
 	input, err := s.lift(sorted, demand{})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -95,7 +96,8 @@ func (c *clause) nullIf(n *ast.A_Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := nullIfType(left.expr.Type(), right.id(), equal.Left.Type())
+	compared, _, _ := function.ComparisonTypes(left.expr.Type(), right.expr.Type())
+	t := nullIfType(left.expr.Type(), right.id(), compared)
 	value, err := convert(left, t)
 	return &plan.Case{Conditions: []plan.Expr{equal}, Results: []plan.Expr{null(t), value}, T: t}, err
 }

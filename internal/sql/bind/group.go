@@ -9,9 +9,10 @@ import (
 	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
 )
 
-// aggregate binds a call of an aggregate function, and returns the column of its result.
+// aggregate binds a call of an aggregate function, and returns the expression that reads its result.
 func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
 	if len(n.Args) == 0 && !n.AggStar && name == "count" {
 		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function")
@@ -52,12 +53,23 @@ func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
 		return nil, errorAt(n.Location, sqlerr.GroupingError, "%s", c.noAggregates)
 	}
 	c.firstAggregate = cmp.Or(c.firstAggregate, n)
-	if i := slices.IndexFunc(c.calls, func(earlier plan.AggregateCall) bool { return sameCall(earlier, call) }); i >= 0 {
-		return c.calls[i].Result, nil
+	if resolved.Result.ID == types.Char {
+		return c.extremeOfChars(call, inner.steps), nil
 	}
-	call.Result = c.columns.New(name, resolved.Result)
-	c.calls, c.beneath = append(c.calls, call), append(c.beneath, inner.steps...)
-	return call.Result, nil
+	if call.Distinct {
+		call.Args = plan.Map(call.Args, unpadded)
+	}
+	return c.addCall(call, resolved.Result, inner.steps), nil
+}
+
+// addCall returns the column of a call's result, which a repeated call shares. The steps are those of its arguments.
+func (c *clause) addCall(call plan.AggregateCall, result types.Type, steps []step) plan.Column {
+	if i := slices.IndexFunc(c.calls, func(earlier plan.AggregateCall) bool { return sameCall(earlier, call) }); i >= 0 {
+		return c.calls[i].Result
+	}
+	call.Result = c.columns.New(call.Name, result)
+	c.calls, c.beneath = append(c.calls, call), append(c.beneath, steps...)
+	return call.Result
 }
 
 func sameCall(a, b plan.AggregateCall) bool {
@@ -163,7 +175,7 @@ func (q *selection) aggregateInput(keys []*target) *grouping {
 		input = p.Project
 	}
 	g.lost = plan.Produces(q.from.node).Without(plan.SetOf(g.columns...))
-	q.input = &plan.Aggregate{Input: input, GroupBy: g.columns, Calls: q.calls}
+	q.input = q.groupBy(input, g.columns, q.calls)
 	return g
 }
 

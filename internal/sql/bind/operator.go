@@ -101,7 +101,10 @@ func compare(op types.Comparison, left, right operand, at int32) (*plan.Compare,
 		return nil, err
 	}
 	r, err := convert(right, rightType)
-	return &plan.Compare{Op: op, Left: l, Right: r}, err
+	if err != nil {
+		return nil, err
+	}
+	return &plan.Compare{Op: op, Left: unpadded(l), Right: unpadded(r)}, nil
 }
 
 func undefinedComparison(op types.Comparison, left, right types.ID) *sqlerr.Error {

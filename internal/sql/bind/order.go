@@ -62,12 +62,20 @@ func (q *selection) sort(input plan.Node, columns []plan.Column) plan.Node {
 	if len(q.order) == 0 {
 		return input
 	}
-	return &plan.Sort{Input: input, Keys: plan.Map(q.order, func(o ordering) plan.SortKey {
-		return plan.SortKey{Column: columns[slices.Index(q.targets, o.target)], Descending: o.descending, NullsFirst: o.nullsFirst}
-	})}
+	n := &plan.Sort{Input: input}
+	for _, o := range q.order {
+		key := plan.SortKey{Descending: o.descending, NullsFirst: o.nullsFirst}
+		n.Input, key.Column = q.keyColumn(n.Input, columns[slices.Index(q.targets, o.target)])
+		n.Keys = append(n.Keys, key)
+	}
+	return n
 }
 
+// limit binds LIMIT and OFFSET. Even OFFSET 0 and LIMIT ALL make a node, since they keep outer conditions out.
 func (q *selection) limit(input plan.Node, s *ast.SelectStmt) (plan.Node, error) {
+	if s.LimitOffset == nil && s.LimitCount == nil {
+		return input, nil
+	}
 	offset, err := q.rowCount(s.LimitOffset, "OFFSET", 0, sqlerr.InvalidRowCountInOffsetClause)
 	if err != nil {
 		return nil, err
@@ -78,9 +86,6 @@ func (q *selection) limit(input plan.Node, s *ast.SelectStmt) (plan.Node, error)
 	}
 	if count > math.MaxInt64-offset {
 		count = plan.NoLimit
-	}
-	if offset == 0 && count == plan.NoLimit {
-		return input, nil
 	}
 	return &plan.Limit{Input: input, Count: count, Offset: offset}, nil
 }

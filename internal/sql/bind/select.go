@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
@@ -76,12 +78,12 @@ func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
 		if len(columns) == 0 {
 			return result{}, sqlerr.New(sqlerr.SyntaxError, "SELECT DISTINCT must have at least one column")
 		}
-		root = &plan.Aggregate{Input: root, GroupBy: columns}
+		root = q.groupBy(root, columns, nil)
 	}
 	if root, err = q.limit(q.sort(root, columns), s); err != nil {
 		return result{}, err
 	}
-	if q.visible < len(columns) {
+	if !slices.Equal(root.Output(), columns[:q.visible]) {
 		root = plan.Pass(root, columns[:q.visible])
 	}
 	return result{root, q.targets[:q.visible]}, nil
