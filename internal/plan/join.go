@@ -45,6 +45,9 @@ func (k JoinKind) PadsRight() bool { return k == Left || k == Full || k == Singl
 // OutputsRight reports whether the right side's columns are in the output.
 func (k JoinKind) OutputsRight() bool { return k != Semi && k != Anti && k != Mark }
 
+// MaxRanked is the most matches that a join with Ranks keeps for a row.
+const MaxRanked = 64
+
 // JoinKey is an equality between an expression over the left input and one over the right.
 type JoinKey struct {
 	Left, Right Expr
@@ -77,11 +80,16 @@ type Join struct {
 	Dependent bool
 	// BuildLeft makes Left the side that is held in memory, while the other streams past it.
 	BuildLeft bool
-	// Order, over columns of Right, and Count, which is positive, belong to a Nearest join.
+	// Order, over columns of Right, and Count, which is positive, belong to a Nearest join. So does Then:
+	// conditions that the first Count matches must also pass, with a left row padded if none does.
 	Order []SortKey
 	Count int64
+	Then  []Expr
+	// Ranks makes a Nearest join find all of a row's matches as any other join would, and keep the first of those.
+	// Otherwise it sorts its runs in Order and stops early. It needs an Order, and a Count of at most MaxRanked.
+	Ranks bool
 	// Paths, if there are any, are a faster way to the matches than trying On for every pair with equal Keys.
-	// They are added last of all, and never to a join that has In.
+	// They are added last of all. With In, they serve the search for a match but not for a doubt.
 	Paths []JoinPath
 	// Filters are the runtime filters that the build publishes.
 	Filters []FilterSource
@@ -107,7 +115,7 @@ func (n *Join) WithInputs(in []Node) Node {
 
 func (n *Join) Exprs() []Expr {
 	order := Map(n.Order, func(key SortKey) Expr { return key.Column })
-	return slices.Concat(Map(n.Keys, JoinKey.Condition), Map(n.In, JoinKey.Condition), n.On, order)
+	return slices.Concat(Map(n.Keys, JoinKey.Condition), Map(n.In, JoinKey.Condition), n.On, n.Then, order)
 }
 
 // Sides returns the input that streams and the one that is held.

@@ -5,15 +5,15 @@ import "github.com/tenondb/tenon/internal/types"
 // JoinPath finds some of a join's matches: the pairs of which the join's Keys, and these Keys, Bounds and Filter,
 // are all true. Each match is found by exactly one of the join's paths.
 //
-// A path's keys and bounds are computed for every row, even one that On would never have reached. If that fails,
-// the join falls back on On, so a path can neither raise an error nor change a result. None of it is volatile.
+// A path's keys and bounds are computed for every row, even one that On would never have reached. A row for which
+// that fails falls back on On, so a path can neither raise an error nor change a result. None of it is volatile.
 type JoinPath struct {
 	Keys []JoinKey
 	// Bounds compare at most two expressions over the build side. Runs are sorted on that of the first bound,
-	// or on the Order of a Nearest join. Any other is searched through a tree, and has only one bound.
+	// or on the Order of a Nearest join without Ranks. Any other is searched through a tree, and has only one bound.
 	Bounds []JoinBound
 	Filter []Expr
-	// Merge finds equal keys by sorting in place of hashing. It is for a path with no keys or bounds of its own,
+	// Merge finds equal keys by sorting in place of hashing. It is for a path with no keys of its own,
 	// in a join with no null-safe key whose probe side is sorted on the keys, ascending.
 	Merge bool
 }
