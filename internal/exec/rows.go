@@ -36,16 +36,10 @@ func (r *Rows) Add(w *Worker, b *vector.Batch) error {
 	return err
 }
 
-// Open implements Sink.
+// Open returns the consumer that adds a worker's batches.
 func (r *Rows) Open(w *Worker) (Consumer, error) {
 	return func(b *vector.Batch) error { return r.Add(w, b) }, nil
 }
-
-// Finish implements Sink.
-func (r *Rows) Finish() error { return nil }
-
-// Discard frees the rows.
-func (r *Rows) Discard() { r.region.Drop() }
 
 // Any returns one of the batches, or nil if there is none.
 func (r *Rows) Any() *vector.Batch {
@@ -60,7 +54,7 @@ func (r *Rows) Any() *vector.Batch {
 // Concatenate moves the rows into region as plain vectors, in the order of their morsels and after
 // any leading batches. The collection cannot be used again.
 func (r *Rows) Concatenate(region *memory.Region, leading ...*vector.Batch) (*vector.Batch, error) {
-	defer r.Discard()
+	defer r.region.Drop()
 	kept := slices.Concat(r.kept...)
 	slices.SortStableFunc(kept, func(a, b keptBatch) int { return cmp.Compare(a.morsel, b.morsel) })
 	batches := slices.Clone(leading)

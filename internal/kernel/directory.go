@@ -56,19 +56,26 @@ func FillDirectory(directory []uint32, keys []int64, start, end, from, to uint32
 func Consult(low, high, directory []uint32, keys []int64, from, to []uint32, cuts []int64) {
 	var d division
 	var start, end uint32
+	// The entries are worked out first, so that the loop which reads them has many cache misses in flight.
 	for i, cut := range cuts {
-		low[i], high[i] = from[i], to[i]
 		if to[i]-from[i] < 2*PlacesPerEntry {
+			low[i] = 0
 			continue
 		}
 		if from[i] != start || to[i] != end {
 			start, end = from[i], to[i]
 			d = divide(keys, start, end)
 		}
-		entry := d.entry(cut)
-		low[i] = *At(directory, entry)
-		if entry < d.last {
-			high[i] = *At(directory, entry+1)
+		low[i] = d.entry(cut)
+	}
+	Prefetch(directory, low)
+	for i, entry := range low {
+		low[i], high[i] = from[i], to[i]
+		if to[i]-from[i] >= 2*PlacesPerEntry {
+			low[i] = *At(directory, entry)
+			if entry+1 < to[i]/PlacesPerEntry {
+				high[i] = *At(directory, entry+1)
+			}
 		}
 	}
 }

@@ -14,13 +14,20 @@ const (
 	// lockStep is how many searches advance together: about as many loads as a core keeps in flight.
 	lockStep = 32
 	// nearby is how far from an end counts as near it.
-	nearby = 15
+	nearby = 8
 )
 
 // FirstAtLeast sets out[i] to the first place from from[i] up to to[i] whose key is at least cuts[i], or else to to[i].
 // Keys ascend within each range, and one more can be read after it. out may be from or to.
 func FirstAtLeast(out []uint32, keys []int64, from, to []uint32, cuts []int64, near Near) {
 	var bases, lengths [lockStep]uint32
+	// Most searches stay within a cache line or two of where they are expected to stop.
+	if near != NearEnd {
+		Prefetch(keys, from)
+	}
+	if near != NearStart {
+		Prefetch(keys, to)
+	}
 	for first := 0; first < len(cuts); first += lockStep {
 		group := cuts[first:min(first+lockStep, len(cuts))]
 		longest := uint32(0)

@@ -2,9 +2,11 @@ package join
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -14,6 +16,22 @@ type buildRows struct {
 	count   int
 	columns []*vector.Vector
 	keys    []*vector.Vector
+
+	// failed is true where an expression of a path fails, and nil if none does.
+	failed  []bool
+	failing sync.Mutex
+}
+
+func (r *buildRows) noteFailure(region *memory.Region, position int) (err error) {
+	r.failing.Lock()
+	defer r.failing.Unlock()
+	if r.failed == nil {
+		if r.failed, err = memory.MakeZeroed[bool](region, r.count+1); err != nil {
+			return err
+		}
+	}
+	r.failed[position] = true
+	return nil
 }
 
 // eachBatch visits the positions from 1 to count in parallel, a batch's worth at a time.
@@ -89,8 +107,11 @@ func (b *builder) Finish() error {
 			return err
 		}
 	}
-	if len(j.node.In) > 0 {
+	switch {
+	case len(j.node.In) > 0:
 		j.doubts, err = j.newDoubts()
+	case j.node.Kind == plan.Nearest:
+		j.nearest, err = j.newNearest()
 	}
 	return err
 }

@@ -38,7 +38,7 @@ func (j *Join) newDoubts() (*doubts, error) {
 	var err error
 	if j.build.count > 0 && slices.ContainsFunc(j.build.keys[d.keys:], (*vector.Vector).MayHaveNulls) {
 		withNull := all
-		withNull.only = d.hasNull
+		withNull.only = func(a *vector.Arena, from, to int) []bool { return d.hasNull(a, slice(a, j.build.keys, from, to)) }
 		if d.withNull, err = j.newLookup(withNull); err != nil {
 			return nil, err
 		}
@@ -75,5 +75,5 @@ func (d *doubts) eachSearch(a *vector.Arena, in probeBatch, search func(l *looku
 	}
 	keys := a.Vectors(len(in.keys))
 	a.ViewAll(keys, in.keys, rows)
-	return search(all, probeBatch{a.Select(in.Batch, rows), keys}, rows)
+	return search(all, probeBatch{Batch: a.Select(in.Batch, rows), keys: keys}, rows)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 // Join is the state that workers share. Its Builder is the sink of the build side's pipeline;
@@ -44,6 +45,7 @@ type Join struct {
 	paths   []path
 	only    *lookup  // the plain one, if there are no paths
 	matched *tracker // nil unless the build side is preserved
+	nearest *nearest // nil unless the join is Nearest
 	doubts  *doubts  // nil unless the join is null-aware
 }
 
@@ -55,7 +57,7 @@ func New(q *exec.Query, n *plan.Join) (*Join, error) {
 		keys:        slices.Concat(n.Keys, n.In),
 		pairColumns: slices.Concat(probe.Output(), build.Output()),
 	}
-	j.plain = sync.OnceValues(j.newPlainLookup)
+	j.plain = sync.OnceValues(func() (*lookup, error) { return j.newLookup(j.plainSpec()) })
 	var err error
 	j.probeKeys, err = eval.CompileList(keyExprs(j.keys, !n.BuildLeft), probe.Output())
 	return j, err
@@ -76,6 +78,10 @@ func (j *Join) probeColumns() []plan.Column {
 	return j.pairColumns[:len(j.pairColumns)-len(j.build.columns)]
 }
 func (j *Join) buildColumns() []plan.Column { return j.pairColumns[len(j.probeColumns()):] }
+
+func (j *Join) buildColumn(c plan.Column) *vector.Vector {
+	return j.build.columns[plan.IndexOf(j.buildColumns(), c)]
+}
 
 // matchesOnce reports whether a search gives each probe row at most one match.
 func (j *Join) matchesOnce() bool {

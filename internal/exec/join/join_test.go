@@ -112,13 +112,16 @@ func compare(left, right int, holds bool) truth {
 func reference(n *plan.Join, left, right [][]int, judge func(n *plan.Join, l, r []int) truth) (out []string, ok bool) {
 	rightMatched := make([]bool, len(right))
 	for _, l := range left {
-		found, matches := no, 0
+		found, counted, matches := no, 0, 0
 		for _, r := range right {
-			if n.Kind == plan.Nearest && matches == int(n.Count) {
+			if n.Kind == plan.Nearest && counted == int(n.Count) {
 				break
 			}
 			pair := judge(n, l, r)
-			if found = max(found, pair); pair == yes {
+			if pair == yes {
+				counted++
+			}
+			if found = max(found, pair); pair == yes && (n.Then == nil || laterTerm.holds(l, r)) {
 				matches, rightMatched[r[0]] = matches+1, true
 				if n.Kind.OutputsRight() {
 					out = append(out, fmt.Sprint(l[0], r[0]))

@@ -20,8 +20,8 @@ type lookupSpec struct {
 	// order may be nil. Its bounds must hold.
 	order      *runOrder
 	conditions []plan.Expr
-	// only, if not nil, picks the rows to index from their values in build.
-	only func(a *vector.Arena, keys []*vector.Vector) []bool
+	// only, if not nil, picks the rows to index among some positions.
+	only func(a *vector.Arena, from, to int) []bool
 }
 
 // lookup finds those rows. Apart from resume, it does not change once built.
@@ -62,7 +62,7 @@ func (j *Join) newLookup(spec lookupSpec) (_ *lookup, err error) {
 	if err != nil {
 		return nil, err
 	}
-	mustSort := l.order != nil && l.order.asConditions == nil
+	mustSort := l.order != nil && !l.order.isOptional()
 	if repeats && (!anyRowWillDo || l.collides) || mustSort {
 		if err := j.link(l, heads, mustSort); err != nil {
 			return nil, err
@@ -87,7 +87,7 @@ func (l *lookup) insertRows(q *exec.Query, heads []uint32) (bool, error) {
 		columns := slice(a, l.build, from, to)
 		words := l.codec.encode(w, to-from, columns)
 		if l.only != nil {
-			kernel.ClearWhere(words, l.only(a, columns), false)
+			kernel.ClearWhere(words, l.only(a, from, to), false)
 		}
 		for _, c := range bounded {
 			kernel.ClearWhere(words, a.Slice(c.values, from, to).Nulls, true) // NULL is within no bound

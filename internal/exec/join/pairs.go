@@ -1,6 +1,7 @@
 package join
 
 import (
+	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -47,6 +48,15 @@ func (p pairs) keep(a *vector.Arena, indexes []uint32) pairs {
 		kernel.Gather(kept.probe, p.probe, indexes)
 	}
 	return kept
+}
+
+// where returns the pairs that pass a filter over the probe's columns and then the build's.
+func (p pairs) where(a *vector.Arena, filter eval.Filter, probe *vector.Batch, build []*vector.Vector) (pairs, error) {
+	if len(filter) == 0 || p.len() == 0 {
+		return p, nil
+	}
+	passed, err := filter.Select(a, p.view(a, probe, build, false))
+	return p.keep(a, passed), err
 }
 
 // partners returns the position paired with each of a batch's rows, or 0. No row may be in two pairs.

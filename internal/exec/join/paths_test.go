@@ -154,6 +154,7 @@ func drawSome(t *rapid.T, label string, terms ...term) []term {
 
 var (
 	equalKeys    = []term{{types.Equal, firstKey, firstKey}, {types.Equal, secondKey, secondKey}}
+	laterTerm    = term{types.Less, y, y}
 	residualTerm = term{types.LessEqual, residual, residual}
 )
 
@@ -181,10 +182,12 @@ func TestMergeJoinAgreesWithNestedLoop(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawScene(t)
 		keys, others := equalKeys[:rapid.IntRange(1, 2).Draw(t, "keys")], drawSome(t, "residual", residualTerm)
+		buildLeft := rapid.Bool().Draw(t, "build left")
+		bounds := drawBounds(t, buildLeft, 0)
 		s.checkKinds(t, &plan.Join{
-			BuildLeft: rapid.Bool().Draw(t, "build left"), Keys: plan.Map(keys, s.key), On: s.conditions(others),
-			Paths: []plan.JoinPath{{Merge: true, Filter: s.conditions(others)}},
-		}, func(l, r []int) bool { return allHold(slices.Concat(keys, others), l, r) })
+			BuildLeft: buildLeft, Keys: plan.Map(keys, s.key), On: s.conditions(slices.Concat(bounds, others)),
+			Paths: []plan.JoinPath{{Merge: true, Bounds: plan.Map(bounds, s.bound), Filter: s.conditions(others)}},
+		}, func(l, r []int) bool { return allHold(slices.Concat(keys, bounds, others), l, r) })
 	})
 }
 
@@ -205,7 +208,7 @@ func TestArmsOfOrAgreeWithNestedLoop(t *testing.T) {
 	})
 }
 
-// The bound divides by a column that is sometimes zero, in rows that the join's own condition rejects first.
+// The bound divides by a column that is sometimes zero, in rows that the join's own condition accepts without dividing.
 func TestFailingBoundFallsBackOnTheCondition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawScene(t)
@@ -215,11 +218,18 @@ func TestFailingBoundFallsBackOnTheCondition(t *testing.T) {
 			guards = append(guards, &plan.Compare{Op: types.NotEqual, Left: column, Right: number(0)})
 			quotients = append(quotients, &plan.Call{Name: "/", Args: []plan.Expr{number(60), column}, T: column.T})
 		}
+		eitherIsZero := &plan.Not{Arg: &plan.And{Args: guards}}
 		bound := plan.JoinBound{Op: types.Less, Left: quotients[0], Right: quotients[1]}
 		s.checkKinds(t, &plan.Join{
-			BuildLeft: rapid.Bool().Draw(t, "build left"), On: append(slices.Clone(guards), bound.Condition()),
-			Paths: []plan.JoinPath{{Bounds: []plan.JoinBound{bound}, Filter: guards}},
-		}, func(l, r []int) bool { return r[residual] > 0 && l[residual] > r[residual] })
+			BuildLeft: rapid.Bool().Draw(t, "build left"),
+			On: []plan.Expr{&plan.Case{
+				Conditions: []plan.Expr{&plan.And{Args: guards}}, T: types.Bool.Type(),
+				Results: []plan.Expr{bound.Condition(), eitherIsZero},
+			}},
+			Paths: []plan.JoinPath{{Bounds: []plan.JoinBound{bound}}},
+		}, func(l, r []int) bool {
+			return l[residual] == 0 || r[residual] == 0 || r[residual] > 0 && l[residual] > r[residual]
+		})
 	})
 }
 
@@ -234,6 +244,10 @@ func TestNearestAgreesWithNestedLoop(t *testing.T) {
 		}
 		if len(bounds) > 0 && rapid.IntRange(0, 3).Draw(t, "searched") > 0 {
 			n.Paths = []plan.JoinPath{{Bounds: plan.Map(bounds, s.bound), Filter: s.conditions(others)}}
+		}
+		n.Ranks = n.Count <= plan.MaxRanked && rapid.Bool().Draw(t, "ranks")
+		if rapid.Bool().Draw(t, "later condition") {
+			n.Then = s.conditions([]term{laterTerm})
 		}
 		rank := func(row []int) int {
 			switch {

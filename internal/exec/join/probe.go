@@ -13,29 +13,58 @@ type prober struct {
 	*Join
 	worker *exec.Worker
 	next   exec.Consumer
+	probe  func(probeBatch) error
 }
 
 // Open implements exec.Operator.
 func (j *Join) Open(w *exec.Worker, next exec.Consumer) (exec.Consumer, error) {
-	p := &prober{j, w, next}
-	probe := p.outputPairs
+	p := &prober{Join: j, worker: w, next: next}
 	switch {
 	case j.isExistence() && j.node.BuildLeft:
-		probe = p.judgeBuildRows
+		p.probe = p.judgeBuildRows
 	case j.isExistence():
-		probe = p.judgeProbeRows
+		p.probe = p.judgeProbeRows
 	case j.preservesProbe() && j.matchesOnce():
-		probe = p.extendRows
+		p.probe = p.extendRows
 	case j.preservesProbe():
-		probe = p.outputPairsAndUnmatched
+		p.probe = p.outputPairsAndUnmatched
+	default:
+		p.probe = p.outputPairs
 	}
-	return func(b *vector.Batch) error {
-		keys, err := j.probeKeys.Eval(w.Arena, b)
-		if err != nil {
+	return p.push, nil
+}
+
+func (p *prober) push(b *vector.Batch) error {
+	a := p.worker.Arena
+	keys, err := p.probeKeys.Eval(a, b)
+	if err != nil {
+		return err
+	}
+	in, computed := p.withPathValues(a, probeBatch{Batch: b, keys: keys})
+	if computed || b.Rows == 1 {
+		return p.probe(in)
+	}
+	// Halving finds the few rows that can take no path.
+	for _, half := range [][2]int{{0, b.Rows / 2}, {b.Rows / 2, b.Rows}} {
+		mark := a.Mark()
+		err := p.push(a.SliceBatch(b, half[0], half[1]))
+		if a.Release(mark); err != nil {
 			return err
 		}
-		return probe(probeBatch{b, keys})
-	}, nil
+	}
+	return nil
+}
+
+// eachMatch visits the matches of a batch that count: all of them, unless the join is Nearest.
+func (p *prober) eachMatch(in probeBatch, visit func(matches pairs) error) error {
+	if p.nearest != nil {
+		return p.eachNearest(in, visit)
+	}
+	return p.searchAll(in, search{visit: visit})
+}
+
+func (p *prober) searchAll(in probeBatch, s search) error {
+	return p.eachLookup(in, func(l *lookup, in probeBatch) error { return l.search(p.worker, in, s) })
 }
 
 // output pushes pairs, in which position 0 pads the build side.

@@ -34,6 +34,14 @@ func (r *runs) shorten(length uint32) {
 	}
 }
 
+// prefetch starts loading where each run begins, which take would otherwise wait for one run at a time.
+func (r *runs) prefetch() {
+	kernel.Prefetch(r.positions, r.next)
+	if r.tree != nil {
+		kernel.Prefetch(r.tree.levels[0], r.next)
+	}
+}
+
 // take removes up to room pairs from the first runs, and at most perRun from each.
 func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
 	probe, build := vector.Scratch[uint32](a, room+kernel.Short), vector.Scratch[uint32](a, room+kernel.Short)

@@ -10,6 +10,8 @@ import (
 type probeBatch struct {
 	*vector.Batch
 	keys []*vector.Vector
+	// paths holds the keys for each path's lookup. It is nil if the batch takes no path.
+	paths [][]*vector.Vector
 }
 
 // search is a way to go through the matches of a batch.
@@ -44,6 +46,7 @@ func (l *lookup) search(w *exec.Worker, in probeBatch, s search) error {
 	if s.enough > 0 && len(l.filter) == 0 && !l.collides && remaining.tree == nil {
 		remaining.shorten(s.enough)
 	}
+	remaining.prefetch()
 	for {
 		if s.prune != nil {
 			s.prune(remaining)
@@ -77,7 +80,7 @@ func (l *lookup) heads(w *exec.Worker, in probeBatch) pairs {
 		entries := a.Batch(dictionary.Len(), 1)
 		entries.Columns[0] = dictionary
 		heads := vector.Scratch[uint32](a, in.Rows)
-		kernel.Gather(heads, l.heads(w, probeBatch{entries, entries.Columns}).partners(a, entries.Rows), codes)
+		kernel.Gather(heads, l.heads(w, probeBatch{Batch: entries, keys: entries.Columns}).partners(a, entries.Rows), codes)
 		return nonZero(a, heads)
 	}
 	heads := vector.Scratch[uint32](a, in.Rows)
@@ -102,9 +105,5 @@ func (l *lookup) accept(a *vector.Arena, in probeBatch, candidates pairs) (pairs
 	if l.collides {
 		candidates = l.withEqualKeys(a, in, candidates)
 	}
-	if len(l.filter) == 0 || candidates.len() == 0 {
-		return candidates, nil
-	}
-	passed, err := l.filter.Select(a, candidates.view(a, in.Batch, l.rows.columns, false))
-	return candidates.keep(a, passed), err
+	return candidates.where(a, l.filter, in.Batch, l.rows.columns)
 }

@@ -47,6 +47,12 @@ type bound struct {
 	value int
 }
 
+func (b bound) isUpper() bool  { return b.op.Holds(-1) }
+func (b bound) isStrict() bool { return !b.op.Holds(0) }
+
+// isOptional reports whether the runs may be left unsorted.
+func (o *runOrder) isOptional() bool { return o.asConditions != nil }
+
 // cut returns where the bound falls for the rows of some runs, and whether it admits what comes from there on
 // or what comes before.
 func (c *boundedColumn) cut(a *vector.Arena, b bound, in probeBatch, rows []uint32) (_ cuts, admitsLater bool) {
@@ -54,8 +60,10 @@ func (c *boundedColumn) cut(a *vector.Arena, b bound, in probeBatch, rows []uint
 	if len(rows) < in.Rows {
 		value = a.View(value, rows)
 	}
-	admitsLater = b.op.Holds(1) != c.order.Descending
-	return c.ordinals.cut(a, value, admitsLater != b.op.Holds(0)), admitsLater
+	admitsLater = b.isUpper() == c.order.Descending
+	// The cut falls after rows equal to the value if they are left out of what follows it, or belong to what precedes it.
+	afterEquals := admitsLater == b.isStrict()
+	return c.ordinals.cut(a, value, afterEquals), admitsLater
 }
 
 func (o *runOrder) bounded() []*boundedColumn {
