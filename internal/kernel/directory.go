@@ -1,81 +1,79 @@
 package kernel
 
-// A directory starts the search of a sorted run close to its answer. It divides the span of the run's keys
-// evenly among some entries, each of which holds the first place whose key is in that part or a later one.
-// Keys that are spread evenly leave a few places to search. Others leave more, and never more than the run.
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// placesPerEntry keeps a directory an eighth of the size of its keys, and most answers within a Window of an entry.
+const placesPerEntry = 4
+
+// Directory starts the search of a sorted run close to its answer. It divides the span of the keys evenly among
+// each run's entries, and an entry holds the first place whose key is in that part or a later one. Keys that are
+// spread evenly leave a few places to search. Others leave more, and never more than the run.
 //
-// The directory of all runs is one slice, in which a run owns the entries that its places cover whole.
-
-// PlacesPerEntry keeps a directory an eighth of the size of its keys, and so likelier to be in cache.
-const PlacesPerEntry = 4
-
-// division is how one run's keys map to its entries.
-type division struct {
-	least, greatest int64
-	first, last     uint32
-	scale           float64
+// A run owns the entries that its places cover whole. One no longer than a Window has no need of them.
+type Directory struct {
+	entries      []uint32
+	least        int64
+	span, factor uint64
 }
 
-// divide needs a run of at least 2*PlacesPerEntry places.
-func divide(keys []int64, from, to uint32) division {
-	d := division{least: *At(keys, from), greatest: *At(keys, to-1), first: (from + PlacesPerEntry - 1) / PlacesPerEntry, last: to/PlacesPerEntry - 1}
-	d.scale = float64(d.last-d.first+1) / (d.distance(d.greatest) + 1)
-	return d
+// DirectoryEntries returns how many entries so many keys need.
+func DirectoryEntries(keys int) int { return keys/placesPerEntry + 1 }
+
+// NewDirectory returns a directory to be filled. Its span comes from a sample, so that a few keys
+// such as infinity do not crowd all the others into one entry.
+func NewDirectory(entries []uint32, keys []int64) *Directory {
+	var sample [256]int64
+	for i := range min(len(keys), 1) * len(sample) {
+		place, _ := bits.Mul64(uint64(i)*Golden, uint64(len(keys)))
+		sample[i] = keys[place]
+	}
+	slices.Sort(sample[:])
+	low, high := sample[len(sample)/16], sample[len(sample)-1-len(sample)/16]
+	margin := uint64(high-low) / 8
+	low -= int64(min(margin, uint64(low-math.MinInt64)))
+	high += int64(min(margin, uint64(math.MaxInt64-high)))
+	return &Directory{entries, low, uint64(high - low), math.MaxUint64 / max(uint64(high-low), 1)}
 }
 
-// distance drops a bit, so that any span converts as a signed number.
-func (d division) distance(key int64) float64 { return float64(int64(uint64(key-d.least) >> 1)) }
-
-func (d division) entry(key int64) uint32 {
-	return min(d.first+uint32(int64(d.distance(min(max(key, d.least), d.greatest))*d.scale)), d.last)
+// entry returns the entry for a key in the run from start up to end.
+func (d *Directory) entry(key int64, start, end uint32) uint32 {
+	first := (start + placesPerEntry - 1) / placesPerEntry
+	part, _ := bits.Mul64(min(uint64(max(key, d.least)-d.least), d.span)*d.factor, uint64(end/placesPerEntry-first))
+	return first + uint32(part)
 }
 
-// FillDirectory writes the entries that point from from up to to, within the run from start up to end.
+// Fill writes the entries that point from from up to to, within the run from start up to end.
 // Different parts of a run may be filled concurrently.
-func FillDirectory(directory []uint32, keys []int64, start, end, from, to uint32) {
-	if end-start < 2*PlacesPerEntry {
+func (d *Directory) Fill(keys []int64, start, end, from, to uint32) {
+	if end-start <= Window {
 		return
 	}
-	d := divide(keys, start, end)
-	next := d.first
+	next, last := d.entry(math.MinInt64, start, end), d.entry(math.MaxInt64, start, end)
 	if from > start {
-		next = d.entry(keys[from-1]) + 1
+		next = d.entry(keys[from-1], start, end) + 1
 	}
 	for place := from; place < to; place++ {
-		for entry := d.entry(keys[place]); next <= entry; next++ {
-			directory[next] = place
+		for entry := d.entry(keys[place], start, end); next <= entry; next++ {
+			d.entries[next] = place
 		}
 	}
-	for ; to == end && next <= d.last; next++ {
-		directory[next] = end
+	for ; to == end && next <= last; next++ {
+		d.entries[next] = end
 	}
 }
 
-// Consult narrows each whole run, from[i] up to to[i], to a range low[i] up to high[i]
-// in which FirstAtLeast finds the same place for cuts[i].
-func Consult(low, high, directory []uint32, keys []int64, from, to []uint32, cuts []int64) {
-	var d division
-	var start, end uint32
-	// The entries are worked out first, so that the loop which reads them has many cache misses in flight.
+// Skip sets out[i] to a place in the whole run from from[i] up to to[i], before which every key is below cuts[i].
+func (d *Directory) Skip(out, from, to []uint32, cuts []int64) {
+	out, from, to = out[:len(cuts)], from[:len(cuts)], to[:len(cuts)]
 	for i, cut := range cuts {
-		if to[i]-from[i] < 2*PlacesPerEntry {
-			low[i] = 0
-			continue
-		}
-		if from[i] != start || to[i] != end {
-			start, end = from[i], to[i]
-			d = divide(keys, start, end)
-		}
-		low[i] = d.entry(cut)
+		out[i] = d.entry(cut, from[i], to[i]) & -uint32(Bit(to[i]-from[i] > Window))
 	}
-	Prefetch(directory, low)
-	for i, entry := range low {
-		low[i], high[i] = from[i], to[i]
-		if to[i]-from[i] >= 2*PlacesPerEntry {
-			low[i] = *At(directory, entry)
-			if entry+1 < to[i]/PlacesPerEntry {
-				high[i] = *At(directory, entry+1)
-			}
-		}
+	Gather(out, d.entries, out)
+	for i, start := range from {
+		out[i] = start + (out[i]-start)&-uint32(Bit(to[i]-start > Window))
 	}
 }

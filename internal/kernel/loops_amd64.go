@@ -106,6 +106,14 @@ func bucketsPrefix(out []uint32, table []Bucket, homes []uint32, words []uint64)
 	return len(words)
 }
 
+func windowPrefix(out []uint32, keys []int64, from, to []uint32, cuts []int64) int {
+	if !UseAVX2 || len(cuts) == 0 {
+		return 0
+	}
+	windowAVX2(start(out), start(keys), start(from), start(to), start(cuts), len(cuts))
+	return len(cuts)
+}
+
 func shiftPrefix(out, positions []uint32, offset uint32) int {
 	n := vectorPrefix(len(positions))
 	if n > 0 {
@@ -209,6 +217,9 @@ func bucketsAVX2(out, table, homes, words unsafe.Pointer, n int)
 
 //go:noescape
 func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
+
+//go:noescape
+func windowAVX2(out, keys, from, to, cuts unsafe.Pointer, n int)
 
 //go:noescape
 func shiftAVX2(out, positions unsafe.Pointer, n int, offset uint64)

@@ -424,6 +424,42 @@ loop:
 	VZEROUPPER
 	RET
 
+TEXT ·windowAVX2(SB), NOSPLIT, $0-48
+	MOVQ out+0(FP), DI
+	MOVQ keys+8(FP), R8
+	MOVQ from+16(FP), R9
+	MOVQ to+24(FP), R10
+	MOVQ cuts+32(FP), SI
+	MOVQ n+40(FP), CX
+	XORQ DX, DX
+
+loop:
+	LEAQ         16(DX), AX
+	CMPQ         AX, CX
+	CMOVQGE      DX, AX
+	MOVL         (R9)(AX*4), AX
+	PREFETCHT0   (R8)(AX*8)
+	PREFETCHT0   56(R8)(AX*8)
+	MOVL         (R9)(DX*4), R11
+	VPBROADCASTQ (SI)(DX*8), Y0
+	VPCMPGTQ     (R8)(R11*8), Y0, Y1
+	VPCMPGTQ     32(R8)(R11*8), Y0, Y2
+	VMOVMSKPD    Y1, AX
+	VMOVMSKPD    Y2, BX
+	SHLL         $4, BX
+	LEAL         1(AX)(BX*1), AX
+	TZCNTL       AX, AX
+	ADDL         R11, AX
+	MOVL         (R10)(DX*4), BX
+	CMPL         AX, BX
+	CMOVLHI      BX, AX
+	MOVL         AX, (DI)(DX*4)
+	INCQ         DX
+	CMPQ         DX, CX
+	JB           loop
+	VZEROUPPER
+	RET
+
 TEXT ·prefetchAll(SB), NOSPLIT, $0-32
 	MOVQ base+0(FP), R8
 	MOVQ indexes+8(FP), SI

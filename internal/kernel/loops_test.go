@@ -139,7 +139,7 @@ func TestSearchesAgreeWithBinarySearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		number := rapid.OneOf(rapid.Int64Range(-40, 40), rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64}))
 		n := rapid.IntRange(0, 150).Draw(t, "length")
-		keys := rapid.SliceOfN(number, n+1, n+1).Draw(t, "keys")
+		keys := rapid.SliceOfN(number, n+Window, n+Window).Draw(t, "keys")
 		slices.Sort(keys[:n])
 		cuts := rapid.SliceOfN(number, 1, 70).Draw(t, "cuts")
 		var from, to, want []uint32
@@ -150,21 +150,28 @@ func TestSearchesAgreeWithBinarySearch(t *testing.T) {
 			from, to, want = append(from, uint32(low)), append(to, uint32(high)), append(want, uint32(low+place))
 		}
 		got := make([]uint32, len(cuts))
-		for near := Anywhere; near <= NearEnd; near++ {
-			if FirstAtLeast(got, keys, from, to, cuts, near); !slices.Equal(got, want) {
-				t.Fatalf("with guess %d got %v, want %v", near, got, want)
-			}
+		if SearchInStep(got, keys, from, to, cuts); !slices.Equal(got, want) {
+			t.Fatalf("in step got %v, want %v", got, want)
 		}
-		directory, low, high := make([]uint32, n/PlacesPerEntry), make([]uint32, 1), make([]uint32, 1)
+		agree(t, "SearchWindow", func() []uint32 {
+			SearchWindow(got, keys, from, to, cuts)
+			for i, place := range got {
+				if place != min(want[i], from[i]+Window) {
+					t.Fatalf("a window from %d gave %d for place %d", from[i], place, want[i])
+				}
+			}
+			return slices.Clone(got)
+		})
+		directory := NewDirectory(make([]uint32, DirectoryEntries(n)), keys[:n])
 		for i := range cuts {
 			middle := from[i] + (to[i]-from[i])/3
-			FillDirectory(directory, keys, from[i], to[i], middle, to[i])
-			FillDirectory(directory, keys, from[i], to[i], from[i], middle)
-			if Consult(low, high, directory, keys, from[i:], to[i:], cuts[i:i+1]); low[0] > want[i] || high[0] < want[i] || low[0] < from[i] || high[0] > to[i] {
-				t.Fatalf("the directory gave %v to %v for place %d", low, high, want[i])
+			directory.Fill(keys, from[i], to[i], middle, to[i])
+			directory.Fill(keys, from[i], to[i], from[i], middle)
+			if directory.Skip(got, from[i:], to[i:], cuts[i:i+1]); got[0] > want[i] || got[0] < from[i] {
+				t.Fatalf("the directory skipped to %d for place %d", got[0], want[i])
 			}
 		}
-		if WalkToAtLeast(got, keys, from, to, cuts); !slices.Equal(got, want) {
+		if SearchByWalking(got, keys, from, to, cuts); !slices.Equal(got, want) {
 			t.Fatalf("walking got %v, want %v", got, want)
 		}
 	})

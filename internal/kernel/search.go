@@ -1,45 +1,38 @@
 package kernel
 
-// Near says at which end of its range a search is likely to stop.
-type Near uint8
+import "math/bits"
 
-// The guesses. A wrong one costs one more step.
-const (
-	Anywhere Near = iota
-	NearStart
-	NearEnd
-)
+// The searches here set out[i] to the first place from from[i] up to to[i] whose key is at least cuts[i],
+// or else to to[i]. Keys ascend within each range, and a Window more can be read after it.
 
 const (
-	// lockStep is how many searches advance together: about as many loads as a core keeps in flight.
+	// Window is how many keys are compared at once.
+	Window = 8
+	// lockStep is how many binary searches advance together: about as many loads as a core keeps in flight.
 	lockStep = 32
-	// nearby is how far from an end counts as near it.
-	nearby = 8
 )
 
-// FirstAtLeast sets out[i] to the first place from from[i] up to to[i] whose key is at least cuts[i], or else to to[i].
-// Keys ascend within each range, and one more can be read after it. out may be from or to.
-func FirstAtLeast(out []uint32, keys []int64, from, to []uint32, cuts []int64, near Near) {
+// SearchWindow searches only the first Window places of each range. out may be from.
+func SearchWindow(out []uint32, keys []int64, from, to []uint32, cuts []int64) {
+	out, from, to = out[:len(cuts)], from[:len(cuts)], to[:len(cuts)]
+	for i := uint(windowPrefix(out, keys, from, to, cuts)); i < uint(len(cuts)); i++ {
+		below := 0
+		for j, key := range keys[from[i]:][:Window] {
+			below |= Bit(key < cuts[i]) << j
+		}
+		out[i] = min(from[i]+uint32(bits.TrailingZeros(^uint(below))), to[i])
+	}
+}
+
+// SearchInStep is a binary search of each range. out may be from.
+func SearchInStep(out []uint32, keys []int64, from, to []uint32, cuts []int64) {
 	var bases, lengths [lockStep]uint32
-	// Most searches stay within a cache line or two of where they are expected to stop.
-	if near != NearEnd {
-		Prefetch(keys, from)
-	}
-	if near != NearStart {
-		Prefetch(keys, to)
-	}
 	for first := 0; first < len(cuts); first += lockStep {
 		group := cuts[first:min(first+lockStep, len(cuts))]
 		longest := uint32(0)
-		for i, cut := range group {
-			low, high := from[first+i], to[first+i]
-			switch reach := min(high-low, nearby); near {
-			case NearStart:
-				high -= (high - low - reach) & -uint32(Bit(*At(keys, low+reach) >= cut))
-			case NearEnd:
-				low += (high - low - reach) & -uint32(Bit(*At(keys, high-reach) < cut))
-			}
-			bases[i%lockStep], lengths[i%lockStep], longest = low, high-low, max(longest, high-low)
+		for i := range group {
+			bases[i], lengths[i] = from[first+i], to[first+i]-from[first+i]
+			longest = max(longest, lengths[i])
 		}
 		for ; longest > 1; longest -= longest / 2 {
 			for i, cut := range group {
@@ -49,15 +42,14 @@ func FirstAtLeast(out []uint32, keys []int64, from, to []uint32, cuts []int64, n
 			}
 		}
 		for i, cut := range group {
-			base := bases[i%lockStep]
-			out[first+i] = base + lengths[i%lockStep]&uint32(Bit(*At(keys, base) < cut))
+			out[first+i] = bases[i] + lengths[i]&uint32(Bit(*At(keys, bases[i]) < cut))
 		}
 	}
 }
 
-// WalkToAtLeast is FirstAtLeast for cuts that mostly ascend, all in one sorted run: a cursor moves
+// SearchByWalking is for cuts that mostly ascend, all in one sorted run: a cursor moves
 // from each answer to the next, in strides that double while it has far to go.
-func WalkToAtLeast(out []uint32, keys []int64, from, to []uint32, cuts []int64) {
+func SearchByWalking(out []uint32, keys []int64, from, to []uint32, cuts []int64) {
 	cursor := uint32(0)
 	for i, cut := range cuts {
 		end := to[i]

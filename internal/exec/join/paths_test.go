@@ -271,7 +271,7 @@ func TestTreeFindsWhatAScanDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		n, rarity := 1+random.IntN(6000), []int{2, 50, 2000}[random.IntN(3)]
-		keys, positions := make([]int64, n+1), make([]uint32, n)
+		keys, positions := make([]int64, n), make([]uint32, n)
 		for i := range positions {
 			keys[i], positions[i] = random.Int64N(int64(rarity)), uint32(i)
 		}

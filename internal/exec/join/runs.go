@@ -27,19 +27,17 @@ func (l *links) runsOf(a *vector.Arena, heads pairs) *runs {
 	return r
 }
 
-// shorten leaves each run its first few candidates.
-func (r *runs) shorten(length uint32) {
+// firsts returns the first candidate of each run that has one.
+func (r *runs) firsts(a *vector.Arena) pairs {
+	positions := vector.Scratch[uint32](a, len(r.probe))
+	kernel.Gather(positions, r.positions, r.next)
 	for i, next := range r.next {
-		r.end[i] = next + min(r.end[i]-next, length)
+		positions[i] &= -uint32(kernel.Bit(next < r.end[i]))
 	}
-}
-
-// prefetch starts loading where each run begins, which take would otherwise wait for one run at a time.
-func (r *runs) prefetch() {
-	kernel.Prefetch(r.positions, r.next)
-	if r.tree != nil {
-		kernel.Prefetch(r.tree.levels[0], r.next)
-	}
+	found := nonZero(a, positions)
+	rows := found.probeRows(a)
+	kernel.Gather(rows, r.probe, rows)
+	return pairs{probe: rows, build: found.build}
 }
 
 // take removes up to room pairs from the first runs, and at most perRun from each.
@@ -47,6 +45,7 @@ func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
 	probe, build := vector.Scratch[uint32](a, room+kernel.Short), vector.Scratch[uint32](a, room+kernel.Short)
 	n := 0
 	for i := 0; i < len(r.probe) && n < room; i++ {
+		r.prefetchAhead(i)
 		from, length := r.next[i], min(perRun, room-n)
 		if r.tree != nil {
 			length, r.next[i] = r.tree.collect(build[n:n+length], r.positions, from, r.end[i], r.least[i])
@@ -68,6 +67,21 @@ func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
 	}
 	r.keep(finished, len(r.probe))
 	return taken
+}
+
+// prefetchAhead is called before run i is read, and starts loading some later ones.
+func (r *runs) prefetchAhead(i int) {
+	const group = kernel.LookAhead / 4
+	if i%group != 0 || i+3*group > len(r.probe) {
+		return
+	}
+	next, end := r.next[i+2*group:][:group], r.end[i+2*group:][:group]
+	kernel.Prefetch(r.positions, next)
+	kernel.Prefetch(r.positions, end)
+	if r.tree != nil {
+		kernel.Prefetch(r.tree.levels[0], next)
+		kernel.Prefetch(r.tree.levels[0], end)
+	}
 }
 
 // dropEmpty removes the runs that have no candidate left.

@@ -43,10 +43,12 @@ func (l *lookup) search(w *exec.Worker, in probeBatch, s search) error {
 	if l.order != nil {
 		l.order.narrow(a, in, remaining)
 	}
-	if s.enough > 0 && len(l.filter) == 0 && !l.collides && remaining.tree == nil {
-		remaining.shorten(s.enough)
+	if s.enough == 1 && len(l.filter) == 0 && !l.collides && remaining.tree == nil {
+		return round(remaining.firsts(a))
 	}
-	remaining.prefetch()
+	if l.order != nil {
+		remaining.dropEmpty()
+	}
 	for {
 		if s.prune != nil {
 			s.prune(remaining)

@@ -24,7 +24,7 @@ type runOrder struct {
 	second *boundedColumn
 	tree   *tree
 	// directory serves the first search of each run, unless that is a walk.
-	directory []uint32
+	directory *kernel.Directory
 	// walk says that probe rows arrive in the order of the columns.
 	walk bool
 	// asConditions, unless the order itself matters, does the bounds' work in the join filter. Short runs use that.
@@ -38,7 +38,7 @@ type boundedColumn struct {
 	bounds []bound
 
 	ordinals *ordinals
-	keys     []int64 // the ordinals of links.positions, and one to spare
+	keys     []int64 // the ordinals of links.positions, and a Window to spare
 }
 
 // bound is "column op value", with the value among a probe batch's keys.
@@ -102,12 +102,12 @@ func (j *Join) sortRuns(o *runOrder, l *links, heads []uint32) error {
 		}
 	}
 	if first := o.columns[0]; len(first.bounds) > 0 && !o.walk {
-		if o.directory, err = j.newDirectory(first.keys, l); err != nil {
+		if o.directory, err = j.newDirectory(first.keys[:total], l); err != nil {
 			return err
 		}
 	}
 	if o.second != nil {
-		o.tree, err = j.newTree(o.second.keys, l)
+		o.tree, err = j.newTree(o.second.keys[:total], l)
 	}
 	return err
 }
@@ -116,78 +116,21 @@ func (j *Join) layOut(c *boundedColumn, positions []uint32) (err error) {
 	if c.ordinals, err = j.newOrdinals(c.values, c.order.Descending); err != nil {
 		return err
 	}
-	if c.keys, err = memory.Make[int64](j.region, len(positions)+1); err != nil {
+	if c.keys, err = memory.Make[int64](j.region, len(positions)+kernel.Window); err != nil {
 		return err
 	}
 	return j.query.EachBatch(len(positions), func(w *exec.Worker, from, to int) { c.ordinals.read(w.Arena, c.keys[from:to], positions[from:to]) })
 }
 
-func (j *Join) newDirectory(keys []int64, l *links) ([]uint32, error) {
-	directory, err := memory.Make[uint32](j.region, len(keys)/kernel.PlacesPerEntry)
+func (j *Join) newDirectory(keys []int64, l *links) (*kernel.Directory, error) {
+	entries, err := memory.Make[uint32](j.region, kernel.DirectoryEntries(len(keys)))
 	if err != nil {
 		return nil, err
 	}
-	return directory, j.query.EachBatch(len(keys)-1, func(_ *exec.Worker, from, to int) {
+	directory := kernel.NewDirectory(entries, keys)
+	return directory, j.query.EachBatch(len(keys), func(_ *exec.Worker, from, to int) {
 		l.eachRun(uint32(from), uint32(to), func(start, end uint32) {
-			kernel.FillDirectory(directory, keys, start, end, max(start, uint32(from)), min(end, uint32(to)))
+			directory.Fill(keys, start, end, max(start, uint32(from)), min(end, uint32(to)))
 		})
 	})
-}
-
-// narrow cuts each run down to the rows within the bounds.
-func (o *runOrder) narrow(a *vector.Arena, in probeBatch, r *runs) {
-	for _, c := range o.bounded() {
-		for _, b := range c.bounds {
-			if nulls := a.Nulls(in.keys[b.value]); nulls != nil {
-				for i, row := range r.probe {
-					r.end[i] -= (r.end[i] - r.next[i]) & -uint32(kernel.Bit(nulls[row]))
-				}
-			}
-		}
-	}
-	for i, c := range o.columns {
-		near := kernel.Anywhere
-		for k, b := range c.bounds {
-			cuts, admitsLater := c.cut(a, b, in, r.probe)
-			places := vector.Scratch[uint32](a, len(r.probe))
-			switch {
-			case i == 0 && o.walk:
-				kernel.WalkToAtLeast(places, c.keys, r.next, r.end, cuts.least)
-			case i == 0 && k == 0:
-				high := vector.Scratch[uint32](a, len(places))
-				kernel.Consult(places, high, o.directory, c.keys, r.next, r.end, cuts.least)
-				kernel.FirstAtLeast(places, c.keys, places, high, cuts.least, near)
-			default:
-				kernel.FirstAtLeast(places, c.keys, r.next, r.end, cuts.least, near)
-			}
-			r.cutAt(places, cuts.beyond, admitsLater)
-			// The other end of a band is seldom far away.
-			if near = kernel.NearEnd; admitsLater {
-				near = kernel.NearStart
-			}
-		}
-	}
-	if o.second != nil {
-		cuts, _ := o.second.cut(a, o.second.bounds[0], in, r.probe)
-		places := vector.Scratch[uint32](a, len(r.probe))
-		kernel.FirstAtLeast(places, o.tree.reach, r.next, r.end, cuts.least, kernel.NearEnd)
-		r.cutAt(places, cuts.beyond, true)
-		r.tree, r.least = o.tree, cuts.least
-	}
-	copy(r.start, r.next)
-	r.dropEmpty()
-}
-
-// cutAt keeps the part of each run from a place on, or the part before it. A cut that is beyond is at the end.
-func (r *runs) cutAt(places []uint32, beyond []bool, keepLater bool) {
-	for i, isBeyond := range beyond {
-		if isBeyond {
-			places[i] = r.end[i]
-		}
-	}
-	if keepLater {
-		r.next = places
-	} else {
-		r.end = places
-	}
 }

@@ -24,11 +24,11 @@ type tree struct {
 }
 
 func (j *Join) newTree(keys []int64, l *links) (*tree, error) {
-	reach, err := memory.Make[int64](j.region, len(keys))
+	reach, err := memory.Make[int64](j.region, len(keys)+kernel.Window)
 	if err != nil {
 		return nil, err
 	}
-	l.eachRun(0, uint32(len(keys)-1), func(start, end uint32) {
+	l.eachRun(0, uint32(len(keys)), func(start, end uint32) {
 		greatest := int64(math.MinInt64)
 		for place := start; place < end; place++ {
 			greatest = max(greatest, keys[place])
@@ -36,7 +36,7 @@ func (j *Join) newTree(keys []int64, l *links) (*tree, error) {
 		}
 	})
 	t := &tree{levels: [][]int64{keys}, reach: reach}
-	for below := keys[:len(keys)-1]; len(below) > 1; {
+	for below := keys; len(below) > 1; {
 		level, err := memory.Make[int64](j.region, (len(below)+fanOut-1)/fanOut)
 		if err != nil {
 			return nil, err
