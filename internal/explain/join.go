@@ -33,6 +33,13 @@ func (l *lister) describeJoin(op *operation, n *plan.Join) {
 	for _, path := range n.Paths {
 		l.describePath(op, n, path)
 	}
+	if n.Ranks {
+		op.addList("Matches Ranked By", plan.Map(n.Order, l.formatSortKey))
+	}
+	if n.Kind == plan.Nearest {
+		op.addList("Nearest Rows", []string{fmt.Sprint(n.Count)})
+		l.addConditions(op, "Nearest Filter", n.Then)
+	}
 	op.addList("Builds Runtime Filter", plan.Map(n.Filters, func(filter plan.FilterSource) string {
 		return fmt.Sprintf("#%d from %s", filter.ID, l.format(probeFirst(n, n.Keys)[filter.Key].Right))
 	}))
@@ -72,24 +79,24 @@ func titlesOf(n *plan.Join) (join, build string) {
 func (l *lister) describePath(op *operation, n *plan.Join, path plan.JoinPath) {
 	keys := probeFirst(n, slices.Concat(n.Keys, path.Keys, n.In))
 	label, sortedOn := "Hash Cond", plan.Map(n.Order, l.formatSortKey)
+	if n.Ranks {
+		sortedOn = nil
+	}
 	if path.Merge {
 		label, sortedOn = "Merge Cond", plan.Map(keys, func(key plan.JoinKey) string { return l.format(key.Right) })
 	}
 	l.addConditions(op, label, plan.Map(keys, plan.JoinKey.Condition))
 	var bounds []plan.Expr
-	for _, bound := range path.Bounds {
+	for i, bound := range path.Bounds {
 		build, comparison, probe := bound.Sides(n.BuildLeft)
 		bounds = append(bounds, &plan.Compare{Op: comparison, Left: build, Right: probe})
-		if len(sortedOn) == 0 {
-			sortedOn = []string{l.format(build)}
+		if i == 0 && (len(sortedOn) == 0 || path.Merge) {
+			sortedOn = append(sortedOn, l.format(build))
 		}
 	}
 	l.addConditions(op, "Range Cond", bounds)
 	op.addList("Sorted On", sortedOn)
 	l.addConditions(op, "Join Filter", path.Filter)
-	if n.Kind == plan.Nearest {
-		op.addList("Nearest Rows", []string{fmt.Sprint(n.Count)})
-	}
 }
 
 // probeFirst returns the keys with the expression over the join's probe side as Left.

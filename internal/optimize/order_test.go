@@ -86,6 +86,21 @@ func TestBuildSidesOfRangeJoins(t *testing.T) {
 	}
 }
 
+func TestHotKeyIsNotHeldForASemiJoin(t *testing.T) {
+	d := optimizetest.New(t)
+	hot := optimizetest.Int("hot", func(row int) int { return row * min(row%3, 1) })
+	d.AddTable("few", 3000, optimizetest.Serial("id"), hot)
+	d.AddTable("many", 9000, optimizetest.Serial("id"), hot)
+	for condition, want := range map[string]string{
+		"few.hot = many.hot and few.id < many.id": "few < many",
+		"few.id = many.id and few.hot < many.hot": "many < few",
+	} {
+		if got := pipeline(d.Plan("select 1 from few where exists (select from many where "+condition+")", optimize.Options{})); got != want {
+			t.Errorf("%s: got %s, want %s", condition, got, want)
+		}
+	}
+}
+
 // Costed as a nested loop, the OR would come after the join on tag, which multiplies the rows.
 func TestOrIsCostedByItsOutput(t *testing.T) {
 	root := star(t).Plan("select 1 from day, item a, item b where day.tag = a.tag and (a.id = b.id or a.id + 1 = b.id)", optimize.Options{})

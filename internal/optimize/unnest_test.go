@@ -70,7 +70,7 @@ func TestUnnestRefusesWhatIsNotExact(t *testing.T) {
 		"(select b from u where u.a = t.a order by random() limit 1)",
 		"(select sum(b) from (select b from u where u.a = t.a order by b limit 2) s)",
 		"(select max(b) - min(b) from u where u.a < t.a)",
-		"(select 1 from v left join lateral (select b from u where u.a = v.a order by b limit 2) s on s.b > 0)",
+		"(select 1 from v left join lateral (select w.b from t w, (select b from u where u.a = v.a limit 2) l) s on true)",
 		"(select 1 from v join lateral (select v.a + random() r) s on r < 0.5)",
 		"(select r - r from (select random() r from u where u.a = t.a) s)",
 		"exists (select from u where u.a = t.a offset 1)",

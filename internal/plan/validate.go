@@ -87,21 +87,22 @@ func validateJoin(n *Join, outer ColumnSet) error {
 	if n.BuildLeft && (n.Kind == Single || n.Kind == Nearest) {
 		return invalid(n, "must build its right side")
 	}
+	if n.Ranks && (len(n.Order) == 0 || n.Count > MaxRanked) {
+		return invalid(n, "ranks without an order, or too many matches")
+	}
 	return nil
 }
 
 // pathFault says what is wrong with a path's form, if anything.
 func pathFault(n *Join, path JoinPath) string {
 	switch {
-	case len(n.In) > 0:
-		return "has both In and a path"
-	case len(n.Paths) > 1 && (n.Kind == Nearest || path.Merge):
+	case len(n.Paths) > 1 && (n.Kind == Nearest && !n.Ranks || path.Merge):
 		return "can have only one path"
-	case path.Merge:
+	case path.Merge && mergeFault(n, path) != "":
 		return mergeFault(n, path)
 	}
 	var sortedOn Expr
-	if len(n.Order) > 0 {
+	if len(n.Order) > 0 && !n.Ranks {
 		sortedOn = n.Order[0].Column
 	}
 	others := 0
@@ -122,7 +123,7 @@ func pathFault(n *Join, path JoinPath) string {
 }
 
 func mergeFault(n *Join, path JoinPath) string {
-	if len(path.Keys)+len(path.Bounds) > 0 || len(n.Keys) == 0 || n.Kind == Nearest {
+	if len(path.Keys)+len(n.In) > 0 || len(n.Keys) == 0 || n.Kind == Nearest {
 		return "merges on something other than its keys"
 	}
 	probe, _ := n.Sides()

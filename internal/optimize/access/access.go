@@ -2,7 +2,9 @@
 //
 //	e.t between s.lo and s.hi     bounds: runs are sorted on s.lo and searched           bounds.go
 //	abs(e.t - s.t) <= 5           the same, by the bounds that the condition implies     solve.go
+//	e.t < s.hi or s.hi is null    the same, with NULL as the end of the type's range     open.go
 //	e.a = s.x or e.b = s.y        a path for each arm                                    arms.go
+//	order by s.v limit 1          a search in that order, or else all matches ranked     nearest.go
 //	enable_hashjoin = off         both sides are sorted on the keys                      merge.go
 //
 // A join keeps its On, on which it falls back if a path's key or bound cannot be computed for some row. A path's
@@ -49,19 +51,26 @@ func (s Shape) HasBounds() bool { return s != Scan && s != Keyed }
 func Place(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Options) plan.Node {
 	return plan.Transform(root, func(n plan.Node) plan.Node {
 		original, ok := n.(*plan.Join)
-		switch {
-		case !ok:
-			return n
-		case o.Merge && canMerge(original):
-			return merge(original, columns)
-		case !isSearchable(original):
+		if !ok {
 			return n
 		}
 		join, s := *original, sidesOf(original, original.BuildLeft)
 		s.noBounds = o.NoBounds
-		join.Paths, _ = s.paths(&join, func(arms int) bool {
-			return len(join.Keys) == 0 || RowsPerKey(original, join.BuildLeft, e) > float64(arms*pairsPerLookup)
-		})
+		s.share = func(conditions []plan.Expr) (float64, bool) {
+			share, known := e.PairShare(original, conditions)
+			return max(share, estimate.LeastShare), known
+		}
+		switch {
+		case o.Merge && canMerge(original):
+			return s.merge(original, columns)
+		case len(join.On) == 0:
+			return n
+		}
+		rowsPerKey := func() float64 { return RowsPerKey(original, join.BuildLeft, e) }
+		paths, shape := s.paths(&join, func(arms int) bool { return !join.IsHash() || rowsPerKey() > float64(arms*pairsPerLookup) })
+		if join.Paths = paths; join.Kind == plan.Nearest {
+			join.Paths, join.Ranks = s.nearestPaths(original, paths, shape, rowsPerKey)
+		}
 		return &join
 	})
 }
@@ -71,21 +80,18 @@ const pairsPerLookup = 4
 
 // ShapeOf returns the shape that the worst of a join's paths would have, were the given side its build.
 func ShapeOf(n *plan.Join, buildLeft bool) Shape {
-	if !isSearchable(n) {
-		return Scan
-	}
 	_, shape := sidesOf(n, buildLeft).paths(n, func(int) bool { return true })
 	return shape
 }
 
-// RowsPerKey estimates how many rows of one side of a join agree on its Keys. With no keys they all do.
+// RowsPerKey estimates how many rows of one side of a join agree on its Keys and In. With no keys they all do.
 func RowsPerKey(n *plan.Join, left bool, e *estimate.Estimator) float64 {
 	side := n.Right
 	if left {
 		side = n.Left
 	}
 	rows := e.Rows(side)
-	for _, key := range n.Keys {
+	for _, key := range slices.Concat(n.Keys, n.In) {
 		if left {
 			key.Right = key.Left
 		}
@@ -94,8 +100,6 @@ func RowsPerKey(n *plan.Join, left bool, e *estimate.Estimator) float64 {
 	return max(rows, 1)
 }
 
-func isSearchable(n *plan.Join) bool { return len(n.On) > 0 && len(n.In) == 0 }
-
 // sides is what the search for one join's paths knows of the join.
 type sides struct {
 	probe, build plan.ColumnSet
@@ -103,15 +107,14 @@ type sides struct {
 	// sortedOn is nil unless the join dictates the order of its runs.
 	sortedOn plan.Expr
 	noBounds bool
+	// share estimates the share of pairs that pass some conditions, which is never zero. Without it, shape alone decides.
+	share func([]plan.Expr) (share float64, known bool)
 }
 
 func sidesOf(n *plan.Join, buildLeft bool) sides {
 	s := sides{probe: analyze.Produces(n.Left), build: analyze.Produces(n.Right), buildLeft: buildLeft}
 	if buildLeft {
 		s.probe, s.build = s.build, s.probe
-	}
-	if len(n.Order) > 0 {
-		s.sortedOn = n.Order[0].Column
 	}
 	return s
 }
@@ -122,9 +125,6 @@ func (s sides) paths(n *plan.Join, pays func(arms int) bool) (paths []plan.JoinP
 	path, shape := s.path(conditions)
 	if shape != Scan {
 		paths = []plan.JoinPath{path}
-	}
-	if n.Kind == plan.Nearest {
-		return paths, shape
 	}
 	for i := range conditions {
 		if arms, worst := s.splitOr(conditions, i); worst > shape && pays(len(arms)) {

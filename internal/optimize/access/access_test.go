@@ -62,7 +62,10 @@ func describe(n *plan.Join) string {
 		}
 		text := plan.FormatList(search)
 		if path.Merge {
-			text = "merge"
+			text = strings.TrimSpace("merge " + text)
+		}
+		if n.Ranks {
+			text = "ranked " + text
 		}
 		return strings.TrimSuffix(text+"; "+plan.FormatList(path.Filter), "; ")
 	}), " | "))
@@ -90,16 +93,16 @@ func TestExactBounds(t *testing.T) {
 		"e.a <= s.b and e.a >= s.a":               "s.a <= e.a, s.b >= e.a",
 		"e.a < s.a and e.b < s.b":                 "s.a > e.a, s.b > e.b",
 		"e.a < s.a and e.b < s.a":                 "s.a > e.a, s.a > e.b",
-		"e.c < s.c and e.a between s.a and s.b":   "s.a <= e.a, s.b >= e.a; e.c < s.c",
-		"e.c < s.c and s.a between e.a and e.b":   "s.a >= e.a, s.a <= e.b; e.c < s.c",
-		"e.f < s.f and e.a <= s.b and s.a <= e.b": "s.a <= e.b, s.b >= e.a; e.f < s.f",
+		"e.c < s.c and e.t between s.t and s.u":   "s.t <= e.t, s.u >= e.t; e.c < s.c",
+		"e.c < s.c and s.t between e.t and e.u":   "s.t >= e.t, s.t <= e.u; e.c < s.c",
+		"e.f < s.f and e.t <= s.u and s.t <= e.u": "s.t <= e.u, s.u >= e.t; e.f < s.f",
 		"e.t < s.t + interval '1 month'":          "s.t + 1 mon > e.t",
 		"e.a = s.a":                               "",
 		"e.a <> s.a":                              "",
 		"e.a * s.a < 5":                           "",
 		"e.a < s.a + random()":                    "",
 	})
-	check(t, "select from e where a not in (select a from s where ?)", access.Options{}, map[string]string{"s.b < e.b": ""})
+	check(t, "select from e where a not in (select a from s where ?)", access.Options{}, map[string]string{"s.b < e.b": "s.b < e.b", "s.b <> e.b": ""})
 }
 
 func TestGuardsGoWithTheirBounds(t *testing.T) {
@@ -182,6 +185,81 @@ func TestNearestSearchesItsOrder(t *testing.T) {
 	})
 }
 
+func TestNarrowestBoundsAreSearched(t *testing.T) {
+	const wide, narrow = "s.a between e.a - 1500 and e.a + 1500", "s.b between e.b - 1 and e.b + 1"
+	check(t, inner, access.Options{}, map[string]string{
+		wide + " and " + narrow:                 "s.b >= e.b - 1, s.b <= e.b + 1; *",
+		narrow + " and " + wide:                 "s.b >= e.b - 1, s.b <= e.b + 1; *",
+		wide + " and e.b between s.b and s.c":   "s.b <= e.b, s.c >= e.b; *",
+		"e.b between s.b and s.c and " + narrow: "s.b <= e.b, s.b >= e.b - 1, s.b <= e.b + 1; *",
+	})
+}
+
+func TestOpenEnds(t *testing.T) {
+	const top, bottom = "2147483647", "-2147483648"
+	check(t, inner, access.Options{}, map[string]string{
+		"e.a < s.a or s.a is null":                "COALESCEs.a, " + top + " >= COALESCEe.a, " + top + "; *",
+		"e.a < s.a or s.a is null or e.a is null": "COALESCEs.a, " + top + " >= COALESCEe.a, " + bottom + "; *",
+		"e.a < coalesce(s.a, e.b)":                "COALESCEs.a, " + top + " >= e.a; *",
+		"greatest(e.a, s.a) < e.b":                "COALESCEs.a, " + bottom + " <= e.b; *",
+		"e.a < s.a or s.b is null":                "s.a > e.a | true = s.b IS NULL; *",
+		"least(e.a, s.a) < e.b":                   "",
+		"greatest(e.x, s.x) < e.x":                "",
+		"e.a < coalesce(e.b, s.a)":                "",
+	})
+}
+
+func TestSecondsBetweenTimestamps(t *testing.T) {
+	check(t, inner, access.Options{}, map[string]string{
+		"extract(epoch from e.t - s.t) < 2":       "s.t >= e.t - 00:00:02.000002; *",
+		"date_part('epoch', e.t - s.t) > 2":       "s.t <= e.t - 00:00:01.999998; *",
+		"abs(extract(epoch from s.t - e.t)) <= 5": "s.t <= e.t + 00:00:05.000002, s.t >= e.t + -00:00:05.000002; *",
+		"abs(extract(epoch from e.t - s.t)) > 5":  "",
+		"extract(second from e.t - s.t) < 2":      "",
+		"extract(epoch from e.t - s.t) < e.a":     "",
+		"extract(epoch from e.i - s.i) < 2":       "",
+	})
+}
+
+func TestNearestRanksFewMatches(t *testing.T) {
+	const few = "select l.b from s left join lateral (select e.b from e where ?) l on true"
+	check(t, few, access.Options{}, map[string]string{
+		"e.a between s.a and s.b order by e.c limit 1":        "ranked e.a >= s.a, e.a <= s.b",
+		"e.a = s.a or e.b = s.b order by e.c limit 2":         "ranked s.a = e.a | ranked s.b = e.b; *",
+		"e.a between s.a and s.b order by e.c limit 65":       "e.a >= s.a; e.a <= s.b",
+		"e.a between s.a and s.b + 1500 order by e.c limit 1": "e.a >= s.a; e.a <= s.b + 1500",
+		"e.a between s.a and s.b order by e.a limit 1":        "e.a >= s.a, e.a <= s.b",
+	})
+	const unsampled = "select l.h from s left join lateral (select h from generate_series(1, 999) g, generate_series(1, 9) h where ? order by h limit 1) l on true"
+	for condition, want := range map[string]bool{"g between s.a and s.b": true, "g > s.a and g <> s.b": false} {
+		d := database(t)
+		var columns plan.Columns
+		root := access.Place(d.Plan(strings.Replace(unsampled, "?", condition, 1), optimize.Options{}), &columns, d.Estimator(), access.Options{})
+		ranks := false
+		plan.Walk(root, func(n plan.Node) {
+			join, ok := n.(*plan.Join)
+			ranks = ranks || ok && join.Ranks
+		})
+		if ranks != want {
+			t.Errorf("%s: ranks is %t", condition, ranks)
+		}
+	}
+}
+
+func TestNearestOrdersByACastThatKeepsOrder(t *testing.T) {
+	for condition, want := range map[string]types.ID{
+		"s.d <= e.t order by s.d":               types.Timestamp,
+		"s.big <= e.n order by s.big":           types.Numeric,
+		"s.big <= e.f order by s.big":           types.BigInt,
+		"s.d <= e.t and s.d > e.d order by s.d": types.Date,
+	} {
+		join := joinOf(t, database(t), "select (select s.b from s where "+condition+" limit 1) from e", access.Options{})
+		if got := join.Order[0].Column.T.ID; got != want {
+			t.Errorf("%s: ordered by a %v, want %v", condition, got, want)
+		}
+	}
+}
+
 func TestNoBounds(t *testing.T) {
 	o := access.Options{NoBounds: true}
 	check(t, inner, o, map[string]string{
@@ -196,7 +274,7 @@ func TestMerge(t *testing.T) {
 	o := access.Options{Merge: true}
 	check(t, "select * from s full join e on ?", o, map[string]string{
 		"e.a = s.a":                                  "merge",
-		"e.a + 1 = s.a and e.b < s.b":                "merge; e.b < s.b",
+		"e.a + 1 = s.a and e.b < s.b":                "merge s.b > e.b",
 		"e.a = s.a and e.b is not distinct from s.b": "merge; s.b IS NOT DISTINCT FROM e.b",
 		"e.b is not distinct from s.b":               "",
 		"e.b < s.b":                                  "s.b > e.b",

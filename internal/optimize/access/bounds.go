@@ -3,6 +3,7 @@ package access
 import (
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -16,6 +17,8 @@ type bound struct {
 	condition int
 	exact     bool
 }
+
+func (b bound) asCondition() plan.Expr { return &plan.Compare{Op: b.op, Left: b.build, Right: b.probe} }
 
 // isUpper reports whether "x op limit" bounds x from above.
 func isUpper(op types.Comparison) bool { return op.Holds(-1) }
@@ -44,8 +47,38 @@ func (s sides) candidates(conditions []plan.Expr) (all []forms) {
 	return all
 }
 
-// choose returns the bounds to search by, with those on the sorted expression first.
+const (
+	// mostCompared bounds the inequalities whose pairs are sampled.
+	mostCompared = 8
+	// clearGain is how many times fewer pairs a search must try to displace one of a better shape, given sampling's noise.
+	clearGain = 3
+)
+
+// choose returns the bounds to search by, with those on the sorted expression first. They are those of the best shape,
+// unless those of some two inequalities leave clearly fewer pairs.
 func (s sides) choose(candidates []forms) ([]bound, Shape) {
+	chosen, shape := s.bestShaped(candidates)
+	if s.share == nil || len(chosen) == len(candidates) {
+		return chosen, shape
+	}
+	least, known := s.share(plan.Map(chosen, bound.asCondition))
+	compared := candidates[:min(len(candidates), mostCompared)]
+	for i, f := range compared {
+		for _, g := range compared[i+1:] {
+			if !known || least <= clearGain*estimate.LeastShare {
+				return chosen, shape
+			}
+			other, otherShape := s.bestShaped([]forms{f, g})
+			if share, _ := s.share(plan.Map(other, bound.asCondition)); share*clearGain < least {
+				chosen, shape, least = other, otherShape, share
+			}
+		}
+	}
+	return chosen, shape
+}
+
+// bestShaped is choose by the form of the inequalities alone.
+func (s sides) bestShaped(candidates []forms) ([]bound, Shape) {
 	if len(candidates) == 0 {
 		return nil, Scan
 	}

@@ -13,7 +13,7 @@ func canMerge(n *plan.Join) bool {
 
 // merge returns the join as a merge join, with its probe side sorted on each node. NULL has no place in a sorted
 // run, so null-safe keys become conditions.
-func merge(n *plan.Join, columns *plan.Columns) plan.Node {
+func (s sides) merge(n *plan.Join, columns *plan.Columns) plan.Node {
 	join := *n
 	join.Keys, join.On = nil, nil
 	var order []plan.SortKey
@@ -37,7 +37,9 @@ func merge(n *plan.Join, columns *plan.Columns) plan.Node {
 		join.Keys, order = append(join.Keys, key), append(order, plan.SortKey{Column: column})
 	}
 	join.On = append(join.On, n.On...)
-	join.Paths = []plan.JoinPath{{Filter: join.On, Merge: true}}
+	path, _ := s.path(plan.Conjuncts(&plan.And{Args: join.On}))
+	path.Merge = true
+	join.Paths = []plan.JoinPath{path}
 
 	probe := &join.Left
 	if n.BuildLeft {

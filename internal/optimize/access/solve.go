@@ -1,6 +1,7 @@
 package access
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tenondb/tenon/internal/function"
@@ -32,13 +33,13 @@ func asInequality(condition plan.Expr) (inequality, bool) {
 
 // formsOf returns the forms, if any, of each inequality that one of the conditions implies.
 func (s sides) formsOf(condition plan.Expr, conditions []plan.Expr) []forms {
-	implied := impliedByOverlaps(condition)
+	implied := append(impliedByOverlaps(condition), impliedUnlessNull(condition)...)
 	if q, ok := asInequality(condition); ok {
 		if b, ok := s.asBound(q); ok {
 			b.exact = true
 			return []forms{append(forms{b}, s.solve(q, s.build, conditions)...)}
 		}
-		implied = withoutAbs(q)
+		implied = slices.Concat(withoutAbs(q), withoutEpoch(q), withoutEpoch(q.flipped()), betweenOperands(q))
 	}
 	return plan.Map(implied, func(q inequality) forms {
 		if b, ok := s.asBound(q); ok {
@@ -80,13 +81,45 @@ func impliedByOverlaps(condition plan.Expr) (implied []inequality) {
 
 // withoutAbs splits `abs(a - b) <= d` into `a - b <= d` and `b - a <= d`, and returns any other inequality as it is.
 func withoutAbs(q inequality) []inequality {
-	if abs, ok := beforeWidening(q.x).(*plan.Call); ok && (abs.Name == "abs" || abs.Name == "@") {
+	if abs, ok := asCall(q.x, "abs", "@"); ok {
 		if difference, ok := asSum(abs.Args[0]); ok && difference.Name == "-" {
 			opposite := difference.WithOperands([]plan.Expr{difference.Args[1], difference.Args[0]})
 			return []inequality{{difference, q.op, q.limit}, {opposite, q.op, q.limit}}
 		}
 	}
 	return []inequality{q}
+}
+
+// withoutEpoch turns a constant limit on `extract(epoch from a - b)`, or on its abs, into limits on the difference
+// of the timestamps. They are looser by more than any rounding of the seconds.
+func withoutEpoch(q inequality) []inequality {
+	const mostSeconds, microsPerSecond, slack = 1e9, 1e6, 2
+	abs, isAbs := asCall(q.x, "abs", "@")
+	if isAbs {
+		q.x = abs.Args[0]
+	}
+	extract, ok := asCall(q.x, "extract", "date_part")
+	if !ok || isAbs && !isUpper(q.op) {
+		return nil
+	}
+	unit, _ := constantOf(extract.Args[0])
+	seconds, isConstant := constantOf(castTo(q.limit, types.Double))
+	difference, ok := asSum(extract.Args[1])
+	if !ok || difference.T.ID != types.Interval || difference.Args[0].Type().ID != types.Timestamp ||
+		unit.Text != "epoch" || !isConstant || !isFinite(seconds.Float) || math.Abs(seconds.Float) > mostSeconds {
+		return nil
+	}
+	limit := func(op types.Comparison, micros int64) inequality {
+		return inequality{difference, op, &plan.Const{Value: types.Value{Type: difference.T, Interval: types.Duration{Micros: micros}}}}
+	}
+	switch micros := int64(seconds.Float * microsPerSecond); {
+	case isAbs:
+		return []inequality{limit(types.LessEqual, micros+slack), limit(types.GreaterEqual, -micros-slack)}
+	case isUpper(q.op):
+		return []inequality{limit(types.LessEqual, micros+slack)}
+	default:
+		return []inequality{limit(types.GreaterEqual, micros-slack)}
+	}
 }
 
 // solve moves terms away from the operand that reads a side, one at a time, and returns the bounds on the way.
@@ -144,8 +177,14 @@ func moveTerm(q inequality, side plan.ColumnSet, conditions []plan.Expr) (inequa
 
 // asSum returns the addition or subtraction that has e's value.
 func asSum(e plan.Expr) (*plan.Call, bool) {
+	call, ok := asCall(e, "+", "-")
+	return call, ok && len(call.Args) == 2
+}
+
+// asCall returns the call that has e's value, if it has one of the names.
+func asCall(e plan.Expr, names ...string) (*plan.Call, bool) {
 	call, ok := beforeWidening(e).(*plan.Call)
-	return call, ok && (call.Name == "+" || call.Name == "-") && len(call.Args) == 2
+	return call, ok && slices.Contains(names, call.Name)
 }
 
 // isBoundedAbove reports whether one of the conditions keeps a float sum below a finite constant.

@@ -14,6 +14,8 @@ const (
 	// Pairs of sampled rows are tried a batch at a time, until enoughHits have passed or mostPairs were tried.
 	enoughHits = 30
 	mostPairs  = 1 << 16
+	// LeastShare is the smallest share of pairs that sampling can tell from none.
+	LeastShare = 1.0 / mostPairs
 	// bandShare is the guess for a value between two bounds, or for two periods that overlap.
 	bandShare = 0.005
 )
@@ -55,6 +57,22 @@ func (e *Estimator) rangesShare(n *plan.Join, ranges []plan.Expr, pairs float64,
 		share = max(share, rangeShare*rangeShare*min(min(leftRows, rightRows)/pairs, 1))
 	}
 	return share
+}
+
+// PairShare returns the share of sampled pairs of a join's rows that pass the conditions, if there are samples to try.
+// One below about LeastShare comes out as zero.
+func (e *Estimator) PairShare(n *plan.Join, conditions []plan.Expr) (share float64, known bool) {
+	if len(conditions) == 0 {
+		return 1, true
+	}
+	if slices.ContainsFunc(conditions, plan.IsVolatile) {
+		return 1, false
+	}
+	hits, tried := e.tryPairs(n, conditions)
+	if tried == 0 {
+		return 1, false
+	}
+	return float64(hits) / float64(tried), true
 }
 
 // sampled is a column's sample, of which every step-th row is used. The columns of one scan are drawn together.

@@ -1,6 +1,8 @@
 package order
 
 import (
+	"slices"
+
 	"github.com/tenondb/tenon/internal/optimize/access"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
@@ -15,6 +17,8 @@ const (
 	shortRun = 12
 	// fewToMark is the rows per key up to which finding all of a row's matches costs about what finding one does.
 	fewToMark = 64
+	// smallOutright is the rows up to which a side is held although nothing is known of how its keys are spread.
+	smallOutright = 1024
 )
 
 // BuildBytes estimates the memory that a join needs to hold n's output.
@@ -43,11 +47,24 @@ func buildsLeft(n *plan.Join, e *estimate.Estimator) bool {
 	smaller := left < right
 	if !n.Kind.OutputsRight() {
 		// A left row that streams stops at its first match. One that is held is found again by every match.
-		return smaller && (!access.ShapeOf(n, false).HasBounds() || access.RowsPerKey(n, true, e) <= fewToMark)
+		return smaller && (!access.ShapeOf(n, false).HasBounds() || marksFew(n, e))
 	}
 	if max(left, right) <= bandWorth*min(left, right) && access.ShapeOf(n, !smaller) == access.Band &&
 		access.ShapeOf(n, smaller) < access.Band && access.RowsPerKey(n, smaller, e) > shortRun {
 		return !smaller
 	}
 	return smaller
+}
+
+// marksFew reports whether a right row shares its keys with few left rows. An average over the keys would hide
+// one that is hot on both sides, which sampled pairs show.
+func marksFew(n *plan.Join, e *estimate.Estimator) bool {
+	if access.RowsPerKey(n, true, e) > fewToMark {
+		return false
+	}
+	share, known := e.PairShare(n, plan.Map(slices.Concat(n.Keys, n.In), plan.JoinKey.Condition))
+	if !known {
+		return e.Rows(n.Left) <= smallOutright
+	}
+	return share*e.Rows(n.Left) <= fewToMark
 }

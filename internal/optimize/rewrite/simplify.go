@@ -20,7 +20,7 @@ func simplifyNode(n plan.Node) plan.Node {
 		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: analyze.MapCalls(n.Calls, simplify), Phase: n.Phase}
 	case *plan.Join:
 		join := *n
-		join.On, join.In = simplifyConditions(n.On), analyze.MapKeys(n.In, simplify)
+		join.On, join.Then, join.In = simplifyConditions(n.On), simplifyConditions(n.Then), analyze.MapKeys(n.In, simplify)
 		return singleToLeft(&join)
 	}
 	return n

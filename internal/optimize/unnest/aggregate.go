@@ -21,6 +21,7 @@ func (s *subquery) liftAggregate(n *plan.Aggregate, d demand) (lifted, error) {
 	default:
 		d = demand{}
 	}
+	attached := len(s.nearest)
 	input, err := s.liftToRead(n.Input, d)
 	if err != nil {
 		return lifted{}, err
@@ -30,6 +31,9 @@ func (s *subquery) liftAggregate(n *plan.Aggregate, d demand) (lifted, error) {
 	case err != nil:
 		if extreme, ok := s.attachExtreme(n, input); ok {
 			return extreme, nil
+		}
+		if len(s.nearest) > attached {
+			err = sqlerr.Unsupported("an aggregate or DISTINCT over a correlated LIMIT, max or min")
 		}
 		return lifted{}, err
 	case grouped:

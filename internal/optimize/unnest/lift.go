@@ -161,7 +161,7 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
 	maps.Copy(both.deferred, left.deferred)
 	maps.Copy(both.deferred, right.deferred)
 	join := &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Mark: n.Mark, Order: n.Order, Count: n.Count,
-		On: both.deferred.ExpandAll(n.On), In: analyze.MapKeys(n.In, both.deferred.Expand)}
+		On: both.deferred.ExpandAll(n.On), Then: both.deferred.ExpandAll(n.Then), In: analyze.MapKeys(n.In, both.deferred.Expand)}
 	both.node = join
 
 	// Lifting out of a side is exact only if each output row holds one of that side's rows.

@@ -115,6 +115,38 @@ func (s *subquery) compute(l *lifted, e plan.Expr) plan.Column {
 	return column
 }
 
+// asCompared returns the cast of a column that the conditions compare with the outer row in its place, if that orders
+// rows just as the column does, and otherwise the column. Only what runs are sorted on can be searched for.
+func (s *subquery) asCompared(column plan.Column, conditions []plan.Expr) plan.Expr {
+	compared := plan.Expr(column)
+	for _, condition := range conditions {
+		compare, ok := condition.(*plan.Compare)
+		if !ok || !plan.IsInequality(compare.Op) || !s.readsOuter(compare) {
+			continue
+		}
+		for _, operand := range compare.Operands() {
+			if analyze.Is(operand, column) {
+				return column
+			}
+			if cast, ok := operand.(*plan.Cast); ok && analyze.Is(cast.Arg, column) && keepsOrder(column.T.ID, cast.T) {
+				compared = cast
+			}
+		}
+	}
+	return compared
+}
+
+// keepsOrder reports whether a cast keeps every two values apart, and in their order.
+func keepsOrder(from types.ID, to types.Type) bool {
+	switch to.ID {
+	case types.Numeric:
+		return from.IsInteger() && to.Size == 0
+	case types.Double:
+		return from == types.SmallInt || from == types.Int || from == types.Real
+	}
+	return from == types.Date && to.ID == types.Timestamp
+}
+
 // nearest is what a Nearest join added to the outer row.
 type nearest struct {
 	// matched is true of the rows that are not padded.
@@ -126,6 +158,9 @@ type nearest struct {
 // attachNearest gives each outer row the first count rows of input by a Nearest join. Their columns become outer
 // columns, and leave in their place a bare row, which exists where the join found a match.
 func (s *subquery) attachNearest(input lifted, order []plan.SortKey, count int64) lifted {
+	if len(order) > 0 {
+		order[0].Column = s.compute(&input, s.asCompared(order[0].Column, input.conditions))
+	}
 	// The join's columns are NULL in fewer rows than the subquery's will be, so they cannot share their IDs.
 	original := input.node.Output()
 	right := &plan.Project{Input: input.node, Values: plan.Exprs(original)}
@@ -187,6 +222,17 @@ func (s *subquery) attachExtreme(n *plan.Aggregate, input lifted) (lifted, bool)
 	return lifted{node: analyze.OneRow(), deferred: analyze.Definitions{call.Result.ID: value}}, true
 }
 
+// moveToThen hands a left join's conditions to the Nearest join just beneath it, if that repeats outer rows:
+// only there can a row that loses all its matches be padded once.
+func (s *subquery) moveToThen(join *plan.Join) {
+	below, ok := join.Left.(*plan.Join)
+	if !ok || len(s.nearest) == 0 || below.Kind != plan.Nearest || below.Count == 1 || !isOneRow(join.Right) {
+		return
+	}
+	implied := append(slices.Clip(s.guards), s.nearest[len(s.nearest)-1].matched)
+	join.On, below.Then = analyze.Partition(join.On, func(e plan.Expr) bool { return analyze.Has(implied, e) })
+}
+
 // checkPadding refuses a left join whose outer rows a Nearest join has repeated, if anything can still reject
 // the repeats. An outer row that lost them all would have to be padded, and only once.
 func (s *subquery) checkPadding(join *plan.Join) error {
@@ -194,7 +240,7 @@ func (s *subquery) checkPadding(join *plan.Join) error {
 		implied := append(slices.Clip(s.guards), n.matched)
 		rejects := slices.ContainsFunc(join.On, func(e plan.Expr) bool { return !analyze.Has(implied, e) })
 		if n.count > 1 && (rejects || !isOneRow(join.Right)) {
-			return sqlerr.Unsupported("a condition or a join after a LIMIT above 1 in a LEFT JOIN LATERAL")
+			return sqlerr.Unsupported("a join or a subquery after a LIMIT above 1 in a LEFT JOIN LATERAL")
 		}
 	}
 	return nil

@@ -118,6 +118,7 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 		In: analyze.MapKeys(n.In, inner.deferred.Expand),
 	}
 	if n.Kind == plan.Left {
+		s.moveToThen(join)
 		if err := s.checkPadding(join); err != nil {
 			return nil, err
 		}
