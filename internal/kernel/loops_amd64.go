@@ -222,6 +222,9 @@ func prefetchAll(base, indexes unsafe.Pointer, n int, size uintptr)
 func windowAVX2(out, keys, from, to, cuts unsafe.Pointer, n int)
 
 //go:noescape
+func atLeastAVX2(keys *[Window]int64, least int64) uint8
+
+//go:noescape
 func shiftAVX2(out, positions unsafe.Pointer, n int, offset uint64)
 
 //go:noescape

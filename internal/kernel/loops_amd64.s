@@ -460,6 +460,20 @@ loop:
 	VZEROUPPER
 	RET
 
+TEXT ·atLeastAVX2(SB), NOSPLIT, $0-17
+	MOVQ      keys+0(FP), SI
+	BROADCAST(VPBROADCASTQ, least+8(FP), X0, Y0)
+	VPCMPGTQ  (SI), Y0, Y1
+	VPCMPGTQ  32(SI), Y0, Y2
+	VMOVMSKPD Y1, AX
+	VMOVMSKPD Y2, BX
+	SHLL      $4, BX
+	ORL       BX, AX
+	NOTL      AX
+	MOVB      AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 TEXT ·prefetchAll(SB), NOSPLIT, $0-32
 	MOVQ base+0(FP), R8
 	MOVQ indexes+8(FP), SI

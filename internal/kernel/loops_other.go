@@ -16,6 +16,7 @@ func bloomPrefix(_, _ []uint32, _ []uint64, _ uint) int               { return 0
 func bucketsPrefix([]uint32, []Bucket, []uint32, []uint64) int        { return 0 }
 func prefetch(unsafe.Pointer, uintptr, []uint32)                      {}
 func windowPrefix([]uint32, []int64, []uint32, []uint32, []int64) int { return 0 }
+func atLeastAVX2(*[Window]int64, int64) uint8                         { return 0 }
 func shiftPrefix(_, _ []uint32, _ uint32) int                         { return 0 }
 func arithmeticPrefix[T Number](_ byte, _, _, _ []T) int              { return 0 }
 func sumPrefix(*[4]int64, []int64) int                                { return 0 }

@@ -153,6 +153,7 @@ func TestSearchesAgreeWithBinarySearch(t *testing.T) {
 		if SearchInStep(got, keys, from, to, cuts); !slices.Equal(got, want) {
 			t.Fatalf("in step got %v, want %v", got, want)
 		}
+		agree(t, "AtLeast", func() []uint8 { return []uint8{AtLeast(keys[from[0]:], cuts[0])} })
 		agree(t, "SearchWindow", func() []uint32 {
 			SearchWindow(got, keys, from, to, cuts)
 			for i, place := range got {

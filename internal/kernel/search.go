@@ -12,15 +12,22 @@ const (
 	lockStep = 32
 )
 
+// AtLeast returns a bit for each of the first Window keys that is at least least.
+func AtLeast(keys []int64, least int64) (mask uint8) {
+	if UseAVX2 {
+		return atLeastAVX2((*[Window]int64)(keys), least)
+	}
+	for i, key := range keys[:Window] {
+		mask |= uint8(Bit(key >= least)) << i
+	}
+	return mask
+}
+
 // SearchWindow searches only the first Window places of each range. out may be from.
 func SearchWindow(out []uint32, keys []int64, from, to []uint32, cuts []int64) {
 	out, from, to = out[:len(cuts)], from[:len(cuts)], to[:len(cuts)]
 	for i := uint(windowPrefix(out, keys, from, to, cuts)); i < uint(len(cuts)); i++ {
-		below := 0
-		for j, key := range keys[from[i]:][:Window] {
-			below |= Bit(key < cuts[i]) << j
-		}
-		out[i] = min(from[i]+uint32(bits.TrailingZeros(^uint(below))), to[i])
+		out[i] = min(from[i]+uint32(bits.TrailingZeros8(AtLeast(keys[from[i]:], cuts[i]))), to[i])
 	}
 }
 

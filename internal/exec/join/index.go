@@ -64,11 +64,13 @@ func setBits(word *uint64, mask uint64) {
 	}
 }
 
+// prefetchGroup is how many rows are prefetched at a time. The processor drops part of a longer burst.
+const prefetchGroup = kernel.LookAhead / 4
+
 // prefetchAhead is called before row i is inserted. A locked write would wait for each cache miss in turn.
 func prefetchAhead[T any](table []T, places []uint32, i int) {
-	const group = kernel.LookAhead / 4
-	if i%group == 0 {
-		kernel.Prefetch(table, places[i+3*group:][:group])
+	if i%prefetchGroup == 0 {
+		kernel.Prefetch(table, places[i+3*prefetchGroup:][:prefetchGroup])
 	}
 }
 

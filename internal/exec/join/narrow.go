@@ -97,6 +97,14 @@ func searchSome(a *vector.Arena, out []uint32, mask []bool, keys []int64, from, 
 	kernel.Gather(low, from, rows)
 	kernel.Gather(high, to, rows)
 	kernel.Gather(their, cuts, rows)
-	kernel.SearchInStep(low, keys, low, high, their)
+	// One long interval early in a run puts every answer in the first window.
+	found := vector.Scratch[uint32](a, len(rows))
+	kernel.SearchWindow(found, keys, low, high, their)
+	for i, place := range found {
+		if place-low[i] < kernel.Window {
+			high[i] = place
+		}
+	}
+	kernel.SearchInStep(low, keys, found, high, their)
 	kernel.Scatter(out, low, rows)
 }

@@ -71,16 +71,18 @@ func (r *runs) take(a *vector.Arena, room, perRun int) pairs {
 
 // prefetchAhead is called before run i is read, and starts loading some later ones.
 func (r *runs) prefetchAhead(i int) {
-	const group = kernel.LookAhead / 4
-	if i%group != 0 || i+3*group > len(r.probe) {
+	if i%prefetchGroup != 0 || i+3*prefetchGroup > len(r.probe) {
 		return
 	}
-	next, end := r.next[i+2*group:][:group], r.end[i+2*group:][:group]
+	next, end := r.next[i+2*prefetchGroup:][:prefetchGroup], r.end[i+2*prefetchGroup:][:prefetchGroup]
 	kernel.Prefetch(r.positions, next)
 	kernel.Prefetch(r.positions, end)
 	if r.tree != nil {
 		kernel.Prefetch(r.tree.levels[0], next)
 		kernel.Prefetch(r.tree.levels[0], end)
+		if end[0]-next[0] > 2*fanOut {
+			r.tree.prefetch(end)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package join
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
@@ -10,13 +11,14 @@ import (
 // A node of the tree is one cache line.
 const (
 	fanOutBits = 3
-	fanOut     = 1 << fanOutBits
+	fanOut     = kernel.Window
 )
 
 // tree finds, in any range of the links, the places whose key is at least some value, in time that follows
 // the number found.
 type tree struct {
 	// levels[0] is the keys, and each element of a later level is the greatest of fanOut in the one before.
+	// The later levels are padded, so that their last node can be read whole.
 	levels [][]int64
 	// reach is the greatest key so far in each run. It ascends, so one search skips all that precedes the first
 	// match. That is enough until one long interval reaches past many short ones; the levels step over those.
@@ -37,17 +39,18 @@ func (j *Join) newTree(keys []int64, l *links) (*tree, error) {
 	})
 	t := &tree{levels: [][]int64{keys}, reach: reach}
 	for below := keys; len(below) > 1; {
-		level, err := memory.Make[int64](j.region, (len(below)+fanOut-1)/fanOut)
+		nodes := (len(below) + fanOut - 1) / fanOut
+		level, err := memory.Make[int64](j.region, nodes+fanOut)
 		if err != nil {
 			return nil, err
 		}
-		for i := range level {
-			level[i] = math.MinInt64
+		kernel.Fill(level, math.MinInt64)
+		for i := range nodes {
 			for _, key := range below[i*fanOut : min((i+1)*fanOut, len(below))] {
 				level[i] = max(level[i], key)
 			}
 		}
-		t.levels, below = append(t.levels, level), level
+		t.levels, below = append(t.levels, level), level[:nodes]
 	}
 	return t, nil
 }
@@ -73,17 +76,29 @@ func (t *tree) skip(from, to uint32, least int64) uint32 {
 	if from%fanOut != 0 {
 		return from
 	}
-	for level, node := 1, uint64(from/fanOut); node<<(level*fanOutBits) < uint64(to); {
-		switch {
-		case *kernel.At(t.levels[level], node) < least:
-			for node++; node%fanOut == 0 && level+1 < len(t.levels); level++ {
-				node /= fanOut
-			}
-		case level == 1:
-			return uint32(node * fanOut)
-		default:
-			level, node = level-1, node*fanOut
+	level, node := 1, uint64(from/fanOut)
+	for ; ; level, node = level+1, node/fanOut+1 {
+		if node<<(level*fanOutBits) >= uint64(to) {
+			return to
+		}
+		if later := kernel.AtLeast(t.levels[level][node&^(fanOut-1):], least) >> (node % fanOut); later != 0 {
+			node += uint64(bits.TrailingZeros8(later))
+			break
 		}
 	}
-	return to
+	for ; level > 1 && node<<(level*fanOutBits) < uint64(to); level-- {
+		node = node*fanOut + uint64(bits.TrailingZeros8(kernel.AtLeast(t.levels[level-1][node*fanOut:], least)))
+	}
+	return uint32(min(node<<(level*fanOutBits), uint64(to)))
+}
+
+// prefetch starts loading the nodes on the way down to some places, apart from the few at the top.
+func (t *tree) prefetch(places []uint32) {
+	var nodes [prefetchGroup]uint32
+	for level := 1; level < len(t.levels) && len(t.levels[level]) > 1<<12; level++ {
+		for i, place := range places {
+			nodes[i] = place >> (level * fanOutBits)
+		}
+		kernel.Prefetch(t.levels[level], nodes[:len(places)])
+	}
 }
