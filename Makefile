@@ -2,7 +2,7 @@
 .PHONY: help build install demo test race lint cross bench bench-test record clean
 
 GOLANGCI_LINT = $(shell cd tools && go tool -n golangci-lint)
-PLATFORMS = linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+PLATFORMS = linux/amd64 darwin/arm64 windows/amd64
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
