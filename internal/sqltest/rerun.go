@@ -14,16 +14,18 @@ type rerun struct {
 	pinsStreams bool
 	// noAssembly changes a global, so the rerun runs alone.
 	noAssembly bool
+	// short says that it runs under -short too, as for the race detector. Together these reach every operator.
+	short bool
 }
 
 var reruns = []rerun{
-	{name: "one node", nodes: 1},
-	{name: "three nodes", nodes: 3, stress: coordinator.Stress{Serialize: true}, pinsStreams: true},
-	{name: "tiny batches", nodes: 3, stress: coordinator.Stress{BatchRows: 3}},
+	{name: "one node", nodes: 1, short: true},
+	{name: "three nodes", nodes: 3, stress: coordinator.Stress{Serialize: true}, pinsStreams: true, short: true},
+	{name: "tiny batches", nodes: 3, stress: coordinator.Stress{BatchRows: 3}, short: true},
 	{name: "constant hash", nodes: 3, stress: coordinator.Stress{ConstantHash: true}, quadratic: true},
 	{name: "partitioned", nodes: 3, settings: "set join_distribution_type = partitioned"},
 	{name: "broadcast", nodes: 3, settings: "set join_distribution_type = broadcast"},
-	{name: "merge join", nodes: 3, settings: "set enable_hashjoin = off"},
+	{name: "merge join", nodes: 3, settings: "set enable_hashjoin = off", short: true},
 	{name: "nested loop", nodes: 3, settings: "set enable_hashjoin = off; set enable_mergejoin = off", quadratic: true},
 	{name: "no bounds", nodes: 3, settings: "set fast_inequality_joins = off", quadratic: true},
 	{name: "no shortcuts", nodes: 3, settings: "set enable_dynamic_filtering = off; set enable_fast_query_shipping = off"},

@@ -11,6 +11,9 @@ import (
 func TestScripts(t *testing.T) {
 	files := loadScripts(t)
 	for _, r := range reruns {
+		if testing.Short() && !r.short {
+			continue
+		}
 		t.Run(r.name, func(t *testing.T) {
 			// Reruns take turns, and a cleanup waits for the parallel scripts.
 			if used := kernel.UseAVX2; r.noAssembly {
