@@ -47,8 +47,17 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 		return types.AppendFloat(out, flat.Floats()[at], t.ID)
 	case types.Text, types.Varchar, types.Char, types.Unknown:
 		return types.AppendPaddedText(out, flat.Text(at), t)
+	case types.Date:
+		return types.AppendDate(out, flat.Ints()[at])
+	case types.Timestamp:
+		return types.AppendTimestamp(out, flat.Ints()[at])
+	case types.Interval:
+		return types.AppendInterval(out, flat.Intervals()[at])
 	}
-	return flat.Value(t, at).AppendText(out)
+	if flat.Kind == vector.Int {
+		return types.AppendDecimal(out, types.NewDecimal(flat.Ints()[at], flat.Scale))
+	}
+	return types.AppendDecimal(out, flat.Decimals()[at])
 }
 
 // output is the kernel that gives a type's text output.

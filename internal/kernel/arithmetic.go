@@ -40,8 +40,8 @@ func DivideFloats(out, left, right []float64) {
 // Affine sets out[i] to values[i] × factor + offset.
 func Affine(out, values []int64, factor, offset int64) {
 	out = out[:len(values)]
-	for i, value := range values {
-		out[i] = value*factor + offset
+	for i := uint(affinePrefix(out, values, factor, offset)); i < uint(len(values)); i++ {
+		out[i] = values[i]*factor + offset
 	}
 }
 

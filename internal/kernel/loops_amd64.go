@@ -137,6 +137,14 @@ func arithmeticPrefix[T Number](operator byte, out, left, right []T) int {
 	return n
 }
 
+func affinePrefix(out, values []int64, factor, offset int64) int {
+	n := vectorPrefix(len(values))
+	if n > 0 {
+		affineAVX2(start(out), start(values), n, factor, offset)
+	}
+	return n
+}
+
 // sumPrefix leaves the prefix's sum in four parts.
 func sumPrefix(out *[4]int64, values []int64) int {
 	n := vectorPrefix(len(values))
@@ -232,6 +240,9 @@ func addAVX2(out, left, right unsafe.Pointer, n int)
 
 //go:noescape
 func subtractAVX2(out, left, right unsafe.Pointer, n int)
+
+//go:noescape
+func affineAVX2(out, values unsafe.Pointer, n int, factor, offset int64)
 
 //go:noescape
 func multiplyAVX2(out, left, right unsafe.Pointer, n int)

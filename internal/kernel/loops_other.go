@@ -19,6 +19,7 @@ func windowPrefix([]uint32, []int64, []uint32, []uint32, []int64) int { return 0
 func atLeastAVX2(*[Window]int64, int64) uint8                         { return 0 }
 func shiftPrefix(_, _ []uint32, _ uint32) int                         { return 0 }
 func arithmeticPrefix[T Number](_ byte, _, _, _ []T) int              { return 0 }
+func affinePrefix(_, _ []int64, _, _ int64) int                       { return 0 }
 func sumPrefix(*[4]int64, []int64) int                                { return 0 }
 func equalTextsPrefix([]bool, []Span, []byte, []Span, []byte) int     { return 0 }
 func extremesPrefix(*[16]int64, []int64) int                          { return 0 }

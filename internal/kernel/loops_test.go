@@ -68,10 +68,11 @@ func TestAssemblyLoopsAgreeWithGo(t *testing.T) {
 			return out
 		})
 		agree(t, "arithmetic", func() []int64 {
-			results, reversed := make([]int64, 3*n), slices.Clone(values)
+			results, reversed := make([]int64, 4*n), slices.Clone(values)
 			slices.Reverse(reversed)
 			Add(results, values, reversed)
 			Subtract(results[n:], values, reversed)
+			Affine(results[3*n:], values, low, int64(stride))
 			Multiply(results[2*n:], values, reversed)
 			return append(results, Sum(values))
 		})

@@ -1,7 +1,10 @@
 package shell
 
 import (
+	"errors"
 	"io"
+	"runtime"
+	"sync"
 
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
@@ -46,6 +49,7 @@ type printer struct {
 
 	result   encoder // nil unless the current statement returns rows
 	buffer   []byte
+	pieces   [][]byte // by thread
 	writeErr error
 }
 
@@ -56,6 +60,9 @@ func (p *printer) Columns(fields []types.Field) error {
 }
 
 func (p *printer) Rows(batch *vector.Batch) error {
+	if fields, isCSV := p.result.(csvEncoder); isCSV && batch.Rows >= 2*rowsPerThread {
+		return p.rowsInParallel(fields, batch)
+	}
 	for row := range batch.Rows {
 		if p.buffer = p.result.row(p.buffer, batch.Columns, row); len(p.buffer) >= flushSize {
 			if err := p.flush(); err != nil {
@@ -64,6 +71,37 @@ func (p *printer) Rows(batch *vector.Batch) error {
 		}
 	}
 	return nil
+}
+
+// rowsPerThread is the fewest rows that repay handing them to another thread.
+const rowsPerThread = 256
+
+// rowsInParallel is for an encoder that keeps nothing between rows. Writing values as text costs more than most joins.
+func (p *printer) rowsInParallel(e encoder, batch *vector.Batch) error {
+	threads := min(runtime.GOMAXPROCS(0), batch.Rows/rowsPerThread)
+	p.pieces = append(p.pieces, make([][]byte, max(0, threads-len(p.pieces)))...)
+	failures := make([]error, threads)
+	encode := func(i int) {
+		defer sqlerr.Recover(&failures[i])
+		piece := p.pieces[i][:0]
+		for row := batch.Rows * i / threads; row < batch.Rows*(i+1)/threads; row++ {
+			piece = e.row(piece, batch.Columns, row)
+		}
+		p.pieces[i] = piece
+	}
+	var others sync.WaitGroup
+	for i := 1; i < threads; i++ {
+		others.Go(func() { encode(i) })
+	}
+	encode(0)
+	others.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	for _, piece := range p.pieces[:threads] {
+		p.buffer = append(p.buffer, piece...)
+	}
+	return p.flush()
 }
 
 func (p *printer) Notice(notice *sqlerr.Error) { tell(p.stderr, describeNotice(notice, p.script)) }

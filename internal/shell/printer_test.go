@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -126,6 +127,16 @@ func TestLongTableHasOneHeaderAndEveryRow(t *testing.T) {
 	got := printed(t, Aligned, texts("name", slices.Repeat([]string{"x"}, rows)...))
 	if want := " name \n------\n" + strings.Repeat(" x\n", rows) + "(524288 rows)\n\n"; got != want {
 		t.Errorf("got %d bytes, want %d", len(got), len(want))
+	}
+}
+
+func TestLargeCSVBatchKeepsItsOrder(t *testing.T) {
+	var values []string
+	for i := range vector.MaxRows - 1 {
+		values = append(values, strconv.Itoa(i))
+	}
+	if got, want := printed(t, CSV, texts("n", values...)), "n\n"+strings.Join(values, "\n")+"\n"; got != want {
+		t.Errorf("got %d bytes that differ from the %d wanted", len(got), len(want))
 	}
 }
 
