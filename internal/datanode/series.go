@@ -76,12 +76,11 @@ func newEvenSeries(start, stop, step int64) evenSeries {
 func (s evenSeries) Morsels() int { return exec.Morsels(s.rows) }
 
 func (s evenSeries) Read(w *exec.Worker, morsel int, next exec.Consumer) error {
-	first, end := exec.MorselRange(morsel, s.rows)
-	return w.Emit(end-first, next, func(from, to int) (*vector.Batch, error) {
+	return w.EmitMorsel(morsel, s.rows, next, func(from, to int) (*vector.Batch, error) {
 		b, column := w.Arena.Batch(to-from, 1), w.Arena.New(vector.Int, to-from)
 		numbers := column.Ints()
 		for i := range numbers {
-			numbers[i] = s.start + int64(first+from+i)*s.step
+			numbers[i] = s.start + int64(from+i)*s.step
 		}
 		head, tail := numbers[0], numbers[len(numbers)-1]
 		column.Bounds = vector.Bounds{Min: min(head, tail), Max: max(head, tail)}

@@ -104,12 +104,17 @@ func MorselRange(morsel, rows int) (from, to int) {
 	return morsel * MorselRows, min((morsel+1)*MorselRows, rows)
 }
 
+// EmitMorsel is Emit for one morsel of so many rows. The ranges are numbered among all the rows.
+func (w *Worker) EmitMorsel(morsel, rows int, next Consumer, batch func(from, to int) (*vector.Batch, error)) error {
+	first, end := MorselRange(morsel, rows)
+	return w.Emit(end-first, next, func(from, to int) (*vector.Batch, error) { return batch(first+from, first+to) })
+}
+
 // EachBatch visits the numbers below rows in parallel, a batch's worth at a time.
 func (q *Query) EachBatch(rows int, visit func(w *Worker, from, to int)) error {
 	return q.Parallel(Morsels(rows), func(w *Worker, morsel int) error {
-		first, end := MorselRange(morsel, rows)
-		return w.Emit(end-first, nil, func(from, to int) (*vector.Batch, error) {
-			visit(w, first+from, first+to)
+		return w.EmitMorsel(morsel, rows, nil, func(from, to int) (*vector.Batch, error) {
+			visit(w, from, to)
 			return nil, nil
 		})
 	})

@@ -28,8 +28,23 @@ func Reads(exprs ...Expr) ColumnSet {
 	return set
 }
 
-// Produces returns the columns of n's output.
-func Produces(n Node) ColumnSet { return SetOf(n.Output()...) }
+// Produces returns the columns of n's output. It does not list those of each join on the way,
+// which is quadratic in a deep tree.
+func Produces(n Node) ColumnSet {
+	switch n := n.(type) {
+	case *Filter:
+		return Produces(n.Input)
+	case *Join:
+		switch {
+		case n.Kind == Mark:
+			return Produces(n.Left).Union(SetOf(n.Mark))
+		case n.Kind.OutputsRight():
+			return Produces(n.Left).Union(Produces(n.Right))
+		}
+		return Produces(n.Left)
+	}
+	return SetOf(n.Output()...)
+}
 
 func (s *ColumnSet) add(id ColumnID) {
 	for int(id/64) >= len(s.words) {

@@ -18,6 +18,10 @@ type JoinPath struct {
 	Merge bool
 }
 
+// LongestScannedRun is the rows per key up to which a join tests each row against the bounds,
+// since that costs less than sorting and searching them.
+const LongestScannedRun = 12
+
 // JoinBound is an inequality, as Compare has it, between an expression over the left input and one over the right.
 type JoinBound struct {
 	Op          types.Comparison

@@ -30,6 +30,9 @@ func (c Comparison) Flipped() Comparison {
 // IsNullSafe reports whether c treats NULL as a value.
 func (c Comparison) IsNullSafe() bool { return c >= NotDistinct }
 
+// IsUpperBound reports whether an inequality bounds its left operand from above, as < and <= do.
+func (c Comparison) IsUpperBound() bool { return c.Holds(-1) }
+
 // Holds reports whether c is true of two values whose order is negative, zero or positive.
 func (c Comparison) Holds(order int) bool {
 	switch c {

@@ -45,7 +45,7 @@ func New(q *exec.Query, n *plan.Aggregate) (*Aggregation, error) {
 			return nil, err
 		}
 	}
-	kinds := plan.Map(n.GroupBy, func(c plan.Column) vector.Kind { return vector.KindOf(c.T) })
+	kinds := plan.Kinds(n.GroupBy)
 	for _, f := range r.feeds {
 		if err := f.compile(q, input, kinds); err != nil {
 			return nil, err

@@ -41,9 +41,6 @@ type lookup struct {
 	resume []uint32
 }
 
-// longestScanned is the length up to which testing each row of a run costs less than sorting and searching it.
-const longestScanned = 12
-
 func (j *Join) newLookup(spec lookupSpec) (_ *lookup, err error) {
 	l := &lookup{lookupSpec: spec, rows: &j.build, codec: newKeyCodec(spec.keys, spec.build)}
 	anyRowWillDo := j.isExistence() && !j.node.BuildLeft && len(l.conditions) == 0 && l.order == nil
@@ -131,7 +128,7 @@ func (j *Join) link(l *lookup, heads []uint32, mustSort bool) error {
 		}
 	}
 	// The threshold follows the batch size, so that tests with tiny batches sort tiny runs.
-	if mustSort || l.order != nil && int(links.longest) > min(longestScanned, j.query.BatchRows/4) {
+	if mustSort || l.order != nil && int(links.longest) > min(plan.LongestScannedRun, j.query.BatchRows/4) {
 		return j.sortRuns(l.order, links, heads)
 	}
 	l.scanRuns()

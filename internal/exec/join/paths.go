@@ -125,7 +125,7 @@ func (j *Join) boundedOrder(bounds []plan.JoinBound, keys int) (*runOrder, error
 			return nil, err
 		}
 		// The tree finds large keys, so an upper bound needs the ordinals reversed.
-		o.second = &boundedColumn{values: values, order: plan.SortKey{Descending: b.isUpper()}, bounds: []bound{b}}
+		o.second = &boundedColumn{values: values, order: plan.SortKey{Descending: b.op.IsUpperBound()}, bounds: []bound{b}}
 	}
 	return o, nil
 }
@@ -162,8 +162,7 @@ func (j *Join) computeColumn(e plan.Expr) (*vector.Vector, error) {
 	}
 	err = j.query.Parallel(exec.Morsels(j.build.count), func(w *exec.Worker, morsel int) error {
 		w.Morsel = morsel
-		first, end := exec.MorselRange(morsel, j.build.count)
-		return w.Emit(end-first, nil, func(from, to int) (*vector.Batch, error) { return nil, add(w, 1+first+from, 1+first+to) })
+		return w.EmitMorsel(morsel, j.build.count, nil, func(from, to int) (*vector.Batch, error) { return nil, add(w, 1+from, 1+to) })
 	})
 	if err != nil {
 		return nil, err

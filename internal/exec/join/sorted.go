@@ -47,7 +47,6 @@ type bound struct {
 	value int
 }
 
-func (b bound) isUpper() bool  { return b.op.Holds(-1) }
 func (b bound) isStrict() bool { return !b.op.Holds(0) }
 
 // isOptional reports whether the runs may be left unsorted.
@@ -60,7 +59,7 @@ func (c *boundedColumn) cut(a *vector.Arena, b bound, in probeBatch, rows []uint
 	if len(rows) < in.Rows {
 		value = a.View(value, rows)
 	}
-	admitsLater = b.isUpper() == c.order.Descending
+	admitsLater = b.op.IsUpperBound() == c.order.Descending
 	// The cut falls after rows equal to the value if they are left out of what follows it, or belong to what precedes it.
 	afterEquals := admitsLater == b.isStrict()
 	return c.ordinals.cut(a, value, afterEquals), admitsLater

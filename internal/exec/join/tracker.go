@@ -53,9 +53,8 @@ func (j *Join) Drain() exec.Source {
 func (d drain) Morsels() int { return exec.Morsels(d.build.count) }
 
 func (d drain) Read(w *exec.Worker, morsel int, next exec.Consumer) error {
-	first, end := exec.MorselRange(morsel, d.build.count)
-	return w.Emit(end-first, next, func(from, to int) (*vector.Batch, error) {
-		return d.batch(w.Arena, 1+first+from, 1+first+to), nil
+	return w.EmitMorsel(morsel, d.build.count, next, func(from, to int) (*vector.Batch, error) {
+		return d.batch(w.Arena, 1+from, 1+to), nil
 	})
 }
 

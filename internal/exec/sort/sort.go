@@ -43,7 +43,7 @@ type key struct {
 // New returns the operator for n, whose input batches have the columns of n.Input.
 func New(q *exec.Query, n *plan.Sort) (*Sort, error) {
 	input := n.Input.Output()
-	s := &Sort{query: q, kinds: plan.Map(input, func(c plan.Column) vector.Kind { return vector.KindOf(c.T) })}
+	s := &Sort{query: q, kinds: plan.Kinds(input)}
 	for _, k := range n.Keys {
 		column := plan.IndexOf(input, k.Column)
 		if column < 0 {

@@ -112,7 +112,7 @@ type sides struct {
 }
 
 func sidesOf(n *plan.Join, buildLeft bool) sides {
-	s := sides{probe: analyze.Produces(n.Left), build: analyze.Produces(n.Right), buildLeft: buildLeft}
+	s := sides{probe: plan.Produces(n.Left), build: plan.Produces(n.Right), buildLeft: buildLeft}
 	if buildLeft {
 		s.probe, s.build = s.build, s.probe
 	}

@@ -20,9 +20,6 @@ type bound struct {
 
 func (b bound) asCondition() plan.Expr { return &plan.Compare{Op: b.op, Left: b.build, Right: b.probe} }
 
-// isUpper reports whether "x op limit" bounds x from above.
-func isUpper(op types.Comparison) bool { return op.Holds(-1) }
-
 // forms are the ways to search by one inequality, each on another build expression, starting with the plainest.
 type forms []bound
 
@@ -118,7 +115,7 @@ func bestBand(candidates []forms) (best []bound) {
 	for _, b := range slices.Concat(candidates...) {
 		band, _ := boundsOn(b.build, candidates)
 		switch {
-		case !slices.ContainsFunc(band, func(other bound) bool { return isUpper(other.op) != isUpper(b.op) }):
+		case !slices.ContainsFunc(band, func(other bound) bool { return other.op.IsUpperBound() != b.op.IsUpperBound() }):
 		case !slices.ContainsFunc(band, func(other bound) bool { return !other.exact }):
 			return band
 		case best == nil:
@@ -138,7 +135,7 @@ func bestPair(candidates []forms) (sorted, second bound, ok bool) {
 			}
 		}
 	}
-	if best >= 0 && isUpper(second.op) && !isUpper(sorted.op) {
+	if best >= 0 && second.op.IsUpperBound() && !sorted.op.IsUpperBound() {
 		sorted, second = second, sorted
 	}
 	return sorted, second, best >= 0
@@ -146,6 +143,6 @@ func bestPair(candidates []forms) (sorted, second bound, ok bool) {
 
 // likeness counts the signs that two bounds describe one interval, as far as they hold, from the most telling.
 func likeness(a, b bound) int {
-	signs := []bool{isUpper(a.op) != isUpper(b.op), a.build.Type().ID == b.build.Type().ID, plan.Equal(a.probe, b.probe)}
+	signs := []bool{a.op.IsUpperBound() != b.op.IsUpperBound(), a.build.Type().ID == b.build.Type().ID, plan.Equal(a.probe, b.probe)}
 	return slices.Index(append(signs, false), false)
 }

@@ -50,7 +50,7 @@ func (s sides) looksNarrow(path plan.JoinPath) bool {
 	directions := map[bool]bool{}
 	for _, b := range path.Bounds {
 		if build, op, _ := b.Sides(s.buildLeft); !plan.Equal(build, s.sortedOn) {
-			directions[isUpper(op)] = true
+			directions[op.IsUpperBound()] = true
 		}
 	}
 	return len(path.Keys) > 0 || len(directions) == 2

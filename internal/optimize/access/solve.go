@@ -25,7 +25,7 @@ func asInequality(condition plan.Expr) (inequality, bool) {
 		return inequality{}, false
 	}
 	q := inequality{compare.Left, compare.Op, compare.Right}
-	if !isUpper(q.op) {
+	if !q.op.IsUpperBound() {
 		q = q.flipped()
 	}
 	return q, true
@@ -99,7 +99,7 @@ func withoutEpoch(q inequality) []inequality {
 		q.x = abs.Args[0]
 	}
 	extract, ok := asCall(q.x, "extract", "date_part")
-	if !ok || isAbs && !isUpper(q.op) {
+	if !ok || isAbs && !q.op.IsUpperBound() {
 		return nil
 	}
 	unit, _ := constantOf(extract.Args[0])
@@ -115,7 +115,7 @@ func withoutEpoch(q inequality) []inequality {
 	switch micros := int64(seconds.Float * microsPerSecond); {
 	case isAbs:
 		return []inequality{limit(types.LessEqual, micros+slack), limit(types.GreaterEqual, -micros-slack)}
-	case isUpper(q.op):
+	case q.op.IsUpperBound():
 		return []inequality{limit(types.LessEqual, micros+slack)}
 	default:
 		return []inequality{limit(types.GreaterEqual, micros-slack)}
@@ -156,12 +156,12 @@ func moveTerm(q inequality, side plan.ColumnSet, conditions []plan.Expr) (inequa
 	}
 	// NaN exceeds every limit, so `a - b >= 0` is true of any a if b is NaN.
 	op := types.LessEqual
-	if !isUpper(q.op) {
+	if !q.op.IsUpperBound() {
 		if op = types.GreaterEqual; sum.T.ID.IsFloat() && !isBoundedAbove(sum, conditions) {
 			return q, false
 		}
 	}
-	limit, ok := limitOfTrueSum(sum, q.limit, isUpper(op))
+	limit, ok := limitOfTrueSum(sum, q.limit, op.IsUpperBound())
 	switch {
 	case !ok:
 	case sum.Name == "+":

@@ -9,23 +9,6 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// Produces is plan.Produces without listing the output of each join on the way, which is quadratic in a deep tree.
-func Produces(n plan.Node) plan.ColumnSet {
-	switch n := n.(type) {
-	case *plan.Filter:
-		return Produces(n.Input)
-	case *plan.Join:
-		switch {
-		case n.Kind == plan.Mark:
-			return Produces(n.Left).Union(plan.SetOf(n.Mark))
-		case n.Kind.OutputsRight():
-			return Produces(n.Left).Union(Produces(n.Right))
-		}
-		return Produces(n.Left)
-	}
-	return plan.Produces(n)
-}
-
 // Where returns n beneath a filter, if there are conditions.
 func Where(n plan.Node, conditions []plan.Expr) plan.Node {
 	if len(conditions) == 0 {

@@ -10,7 +10,6 @@ import (
 	"math"
 
 	"github.com/tenondb/tenon/internal/exec/eval"
-	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/storage"
 	"github.com/tenondb/tenon/internal/types"
@@ -144,7 +143,7 @@ func magnitude(v types.Value) float64 {
 }
 
 func (e *Estimator) produces(n plan.Node) plan.ColumnSet {
-	return remember(e.produced, n, func() plan.ColumnSet { return analyze.Produces(n) })
+	return remember(e.produced, n, func() plan.ColumnSet { return plan.Produces(n) })
 }
 
 // inputWith returns the input of n that outputs the column, or nil.

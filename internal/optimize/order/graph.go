@@ -46,7 +46,7 @@ func newGraph(leaves []plan.Node, conditions []plan.Expr) *graph {
 		}
 	}
 	for _, leaf := range leaves {
-		columns := analyze.Produces(leaf)
+		columns := plan.Produces(leaf)
 		// A class gives a join one equality, so its members within a leaf must be equal beforehand.
 		var within []plan.Expr
 		for _, class := range g.classes {

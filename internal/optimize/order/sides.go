@@ -13,8 +13,6 @@ const (
 	rowOverhead = 16
 	// bandWorth is how many times larger a build may be, if that makes its search a band.
 	bandWorth = 4
-	// shortRun is the rows per key up to which a run is scanned, so that the shape of its bounds does not matter.
-	shortRun = 12
 	// fewToMark is the rows per key up to which finding all of a row's matches costs about what finding one does.
 	fewToMark = 64
 	// smallOutright is the rows up to which a side is held although nothing is known of how its keys are spread.
@@ -50,7 +48,7 @@ func buildsLeft(n *plan.Join, e *estimate.Estimator) bool {
 		return smaller && (!access.ShapeOf(n, false).HasBounds() || marksFew(n, e))
 	}
 	if max(left, right) <= bandWorth*min(left, right) && access.ShapeOf(n, !smaller) == access.Band &&
-		access.ShapeOf(n, smaller) < access.Band && access.RowsPerKey(n, smaller, e) > shortRun {
+		access.ShapeOf(n, smaller) < access.Band && access.RowsPerKey(n, smaller, e) > plan.LongestScannedRun {
 		return !smaller
 	}
 	return smaller

@@ -23,7 +23,7 @@ func narrowInputs(n plan.Node, needed plan.ColumnSet) plan.Node {
 	_, projects := n.(*plan.Project)
 	return n.WithInputs(plan.Map(n.Inputs(), func(input plan.Node) plan.Node {
 		input = narrowInputs(input, needed)
-		if projects || analyze.Produces(input).Within(needed) {
+		if projects || plan.Produces(input).Within(needed) {
 			return input
 		}
 		return plan.Pass(input, needed.Pick(input.Output()))
@@ -81,7 +81,7 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 	case *plan.Join:
 		// These output each left row once. An unread left join may repeat it.
 		once := n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1
-		if n.Kind == plan.Mark && !needed.Has(n.Mark) || once && !needed.Overlaps(analyze.Produces(n.Right)) {
+		if n.Kind == plan.Mark && !needed.Has(n.Mark) || once && !needed.Overlaps(plan.Produces(n.Right)) {
 			return withoutUnneeded(n.Left, needed)
 		}
 	}

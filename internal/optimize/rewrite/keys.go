@@ -17,7 +17,7 @@ func FindKeys(root plan.Node) plan.Node {
 		if !ok {
 			return n
 		}
-		join, left, right := *old, analyze.Produces(old.Left), analyze.Produces(old.Right)
+		join, left, right := *old, plan.Produces(old.Left), plan.Produces(old.Right)
 		join.Keys, join.On = slices.Clone(old.Keys), nil
 		for _, condition := range plan.Conjuncts(&plan.And{Args: old.On}) {
 			if key, ok := analyze.AsKey(condition, left, right); ok {
@@ -54,7 +54,7 @@ func carryConstants(n plan.Node) plan.Node {
 		return n
 	}
 	var toLeft, toRight []plan.Expr
-	left, right := analyze.Produces(old.Left), analyze.Produces(old.Right)
+	left, right := plan.Produces(old.Left), plan.Produces(old.Right)
 	for _, condition := range old.On {
 		key, isKey := analyze.AsKey(condition, left, right)
 		leftColumn, leftIsColumn := key.Left.(plan.Column)

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 )
 
@@ -15,7 +14,7 @@ func LimitExists(root plan.Node) plan.Node {
 		if !ok || join.Kind.OutputsRight() || hasAtMostOneRow(join.Right) {
 			return n
 		}
-		if exprs := join.Exprs(); plan.Reads(exprs...).Overlaps(analyze.Produces(join.Right)) || slices.ContainsFunc(exprs, plan.IsVolatile) {
+		if exprs := join.Exprs(); plan.Reads(exprs...).Overlaps(plan.Produces(join.Right)) || slices.ContainsFunc(exprs, plan.IsVolatile) {
 			return n
 		}
 		return join.WithInputs([]plan.Node{join.Left, &plan.Limit{Input: plan.Pass(emptyAlike(join.Right), nil), Count: 1}})

@@ -29,8 +29,8 @@ func strengthenJoins(n plan.Node, required []plan.Expr) plan.Node {
 func strengthenJoin(n *plan.Join, required []plan.Expr) plan.Node {
 	join := *n
 	if n.Kind == plan.Left || n.Kind == plan.Right || n.Kind == plan.Full {
-		padsLeft := n.Kind.PadsLeft() && !rejectNulls(required, analyze.Produces(n.Left))
-		padsRight := n.Kind.PadsRight() && !rejectNulls(required, analyze.Produces(n.Right))
+		padsLeft := n.Kind.PadsLeft() && !rejectNulls(required, plan.Produces(n.Left))
+		padsRight := n.Kind.PadsRight() && !rejectNulls(required, plan.Produces(n.Right))
 		switch {
 		case !padsLeft && !padsRight:
 			join.Kind = plan.Inner

@@ -119,7 +119,7 @@ func pushIntoJoin(n *plan.Join, above []plan.Expr) plan.Node {
 		moving, staying := divide(*from, can)
 		*to, *from = slices.Concat(*to, moving), staying
 	}
-	onLeft, onRight := readsOnly(analyze.Produces(n.Left)), readsOnly(analyze.Produces(n.Right))
+	onLeft, onRight := readsOnly(plan.Produces(n.Left)), readsOnly(plan.Produces(n.Right))
 	if n.Kind == plan.Inner {
 		move(&join.On, &above, always)
 		join.On = withoutRepeats(join.On)

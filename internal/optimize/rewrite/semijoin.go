@@ -52,7 +52,7 @@ func testsForPadding(condition plan.Expr, n *plan.Join) bool {
 		return false
 	}
 	column, ok := test.Arg.(plan.Column)
-	return ok && analyze.Produces(n.Right).Has(column) && rejectNulls(n.On, plan.SetOf(column))
+	return ok && plan.Produces(n.Right).Has(column) && rejectNulls(n.On, plan.SetOf(column))
 }
 
 // withConstants filters a join that has lost some columns, and gives them back with their one remaining value.
@@ -73,15 +73,15 @@ func pushSemiJoin(n plan.Node) plan.Node {
 		return n
 	}
 	lower, ok := semi.Left.(*plan.Join)
-	read := plan.Reads(semi.Exprs()...).Without(analyze.Produces(semi.Right))
+	read := plan.Reads(semi.Exprs()...).Without(plan.Produces(semi.Right))
 	if !ok || read.IsEmpty() {
 		return n
 	}
 	onto := func(side plan.Node) plan.Node { return pushSemiJoin(semi.WithInputs([]plan.Node{side, semi.Right})) }
 	switch {
-	case !lower.Kind.PadsLeft() && read.Within(analyze.Produces(lower.Left)):
+	case !lower.Kind.PadsLeft() && read.Within(plan.Produces(lower.Left)):
 		return lower.WithInputs([]plan.Node{onto(lower.Left), lower.Right})
-	case !lower.Kind.PreservesLeft() && read.Within(analyze.Produces(lower.Right)):
+	case !lower.Kind.PreservesLeft() && read.Within(plan.Produces(lower.Right)):
 		return lower.WithInputs([]plan.Node{lower.Left, onto(lower.Right)})
 	}
 	return n

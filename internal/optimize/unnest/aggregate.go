@@ -57,7 +57,7 @@ func (s *subquery) regroup(n *plan.Aggregate, input lifted) (*plan.Aggregate, []
 			columns, values = append(columns, column), append(values, value)
 		}
 	}
-	inner, groupBy := analyze.Produces(input.node), plan.SetOf(n.GroupBy...)
+	inner, groupBy := plan.Produces(input.node), plan.SetOf(n.GroupBy...)
 	// Columns of queries further out are as constant here as those of this one.
 	outer := plan.Reads(input.conditions...).Without(inner)
 	for _, condition := range input.conditions {
@@ -105,6 +105,6 @@ func (s *subquery) attachToOuter(aggregate *plan.Aggregate, conditions []plan.Ex
 		conditions = slices.Concat(s.guards, conditions)
 	}
 	s.outer = &plan.Join{Kind: plan.Left, Left: s.outer, Right: aggregate, On: conditions}
-	s.outerColumns = analyze.Produces(s.outer)
+	s.outerColumns = plan.Produces(s.outer)
 	return lifted{node: analyze.OneRow(), deferred: deferred}
 }

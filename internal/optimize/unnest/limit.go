@@ -69,7 +69,7 @@ func exposeOrder(n plan.Node) (plan.Node, []plan.SortKey) {
 func (s *subquery) computeOrder(l *lifted, order []plan.SortKey) ([]plan.SortKey, error) {
 	var computed []plan.SortKey
 	for _, key := range order {
-		value, inner := l.deferred.Expand(key.Column), analyze.Produces(l.node)
+		value, inner := l.deferred.Expand(key.Column), plan.Produces(l.node)
 		switch {
 		case plan.IsVolatile(value):
 			return nil, sqlerr.Unsupported("a volatile ORDER BY with LIMIT in a correlated subquery")
@@ -181,7 +181,7 @@ func (s *subquery) attachNearest(input lifted, order []plan.SortKey, count int64
 	if count > 1 || slices.ContainsFunc(join.On, analyze.MayFail) {
 		join.On = slices.Concat(s.guards, join.On)
 	}
-	s.outer, s.outerColumns = join, analyze.Produces(join)
+	s.outer, s.outerColumns = join, plan.Produces(join)
 	s.nearest = append(s.nearest, nearest{matched, plan.SetOf(right.Columns...), count})
 	return lifted{analyze.OneRow(), []plan.Expr{matched}, deferred}
 }

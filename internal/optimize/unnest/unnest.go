@@ -40,7 +40,7 @@ func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) (plan.Node
 	}
 	n = n.WithInputs(inputs)
 	if join, ok := n.(*plan.Join); ok && join.Dependent {
-		s := &subquery{columns: columns, outer: join.Left, outerColumns: analyze.Produces(join.Left)}
+		s := &subquery{columns: columns, outer: join.Left, outerColumns: plan.Produces(join.Left)}
 		return s.unnest(join, required)
 	}
 	return n, nil
@@ -57,7 +57,7 @@ func rotate(n plan.Node) plan.Node {
 	if !ok || lower.Kind != plan.Inner && lower.Kind != plan.Left {
 		return n
 	}
-	outer := &subquery{outerColumns: analyze.Produces(upper.Left)}
+	outer := &subquery{outerColumns: plan.Produces(upper.Left)}
 	rotated := *lower
 	rotated.Left = &plan.Join{Kind: plan.Inner, Left: upper.Left, Right: lower.Left, Dependent: outer.isCorrelated(lower.Left)}
 	rotated.Dependent = lower.Dependent || outer.isCorrelated(lower.Right)
@@ -146,7 +146,7 @@ func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error)
 // The On of a Mark join holds only guards, and no result depends on them. They are dropped if nothing can fail, and
 // from the first that reads a query further out, whose own unnesting could not lift it out of this join.
 func (s *subquery) splitOn(n *plan.Join) (guards, others []plan.Expr) {
-	on, right := conjuncts(n.On), analyze.Produces(n.Right)
+	on, right := conjuncts(n.On), plan.Produces(n.Right)
 	if n.Kind == plan.Mark {
 		if !s.mayFail(n.Right) {
 			return nil, nil
@@ -167,7 +167,7 @@ func detailNeededBy(n *plan.Join) detail {
 	switch {
 	case n.Kind.OutputsRight():
 		return everyRow
-	case len(n.In) > 0 || plan.Reads(n.On...).Overlaps(analyze.Produces(n.Right)):
+	case len(n.In) > 0 || plan.Reads(n.On...).Overlaps(plan.Produces(n.Right)):
 		return distinctRows
 	}
 	return anyRow
