@@ -55,6 +55,7 @@ var scalars = func() registry {
 	r.addCharKeys()
 	r.addLike()
 	r.addExtremes()
+	r.addTimes()
 	return r
 }()
 

@@ -23,7 +23,10 @@ type Column struct {
 }
 
 // Columns makes the columns of one statement.
-type Columns struct{ last ColumnID }
+type Columns struct {
+	last       ColumnID
+	lastShared SharedID
+}
 
 // New returns a column with an unused ID.
 func (c *Columns) New(name string, t types.Type) Column {

@@ -59,21 +59,6 @@ func FormatConditions(conditions []Expr) string {
 	return formatInfix("AND", conditions)
 }
 
-// String returns the call as SQL text.
-func (c AggregateCall) String() string {
-	args := FormatList(c.Args)
-	switch {
-	case len(c.Args) == 0:
-		args = "*"
-	case c.Distinct:
-		args = "DISTINCT " + args
-	}
-	if c.Filter != nil {
-		return c.Name + "(" + args + ") FILTER (WHERE " + Format(c.Filter) + ")"
-	}
-	return c.Name + "(" + args + ")"
-}
-
 func formatInfix(operator string, operands []Expr) string {
 	return "(" + strings.Join(Map(operands, Format), " "+operator+" ") + ")"
 }

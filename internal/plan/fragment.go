@@ -63,6 +63,7 @@ var registerTypes = sync.OnceFunc(func() {
 	for _, n := range []Node{
 		&Scan{}, &FileScan{}, &Values{}, &Series{}, &Receive{},
 		&Filter{}, &RuntimeFilter{}, &HashShare{}, &Project{}, &Join{}, &Aggregate{}, &Sort{}, &Limit{},
+		&Window{}, &Generate{}, &Append{}, &With{}, &SharedScan{}, &Recursive{}, &Materialize{},
 	} {
 		gob.Register(n)
 	}

@@ -114,7 +114,7 @@ func (n *Join) WithInputs(in []Node) Node {
 }
 
 func (n *Join) Exprs() []Expr {
-	order := Map(n.Order, func(key SortKey) Expr { return key.Column })
+	order := Exprs(SortColumns(n.Order))
 	return slices.Concat(Map(n.Keys, JoinKey.Condition), Map(n.In, JoinKey.Condition), n.On, n.Then, order)
 }
 

@@ -5,12 +5,6 @@
 // position; only the root's output has an order that matters.
 package plan
 
-import (
-	"slices"
-
-	"github.com/tenondb/tenon/internal/types"
-)
-
 // Node is an operator. The slices that it returns must not be changed.
 type Node interface {
 	Output() []Column
@@ -36,38 +30,6 @@ type Project struct {
 
 // Pass returns the projection that passes on just the given columns of input.
 func Pass(input Node, columns []Column) *Project { return &Project{input, columns, Exprs(columns)} }
-
-// Phase says which part of an aggregation a node does.
-type Phase uint8
-
-// A Partial aggregation outputs each call's State, and the Final one above it reads that in place of the arguments.
-const (
-	Complete Phase = iota
-	Partial
-	Final
-)
-
-// Aggregate outputs GroupBy and then its calls: a row per group, or exactly one row if GroupBy is empty.
-// With no calls it is DISTINCT.
-type Aggregate struct {
-	Input   Node
-	GroupBy []Column
-	Calls   []AggregateCall
-	Phase   Phase
-}
-
-// AggregateCall is one aggregate function, which package function finds by its name and its arguments' types.
-type AggregateCall struct {
-	Name string
-	// Args is empty for count(*).
-	Args []Expr
-	// Distinct calls occur only in a Complete aggregation.
-	Distinct bool
-	// Filter is nil, or picks the rows that the call sees.
-	Filter Expr
-	Result Column
-	State  []Column
-}
 
 // Sort orders rows. Filter, Project and Limit keep that order; no other node does.
 type Sort struct {
@@ -97,49 +59,22 @@ func (n *Project) Output() []Column { return n.Columns }
 func (n *Sort) Output() []Column    { return n.Input.Output() }
 func (n *Limit) Output() []Column   { return n.Input.Output() }
 
-func (n *Aggregate) Output() []Column {
-	output := slices.Clone(n.GroupBy)
-	for _, call := range n.Calls {
-		if n.Phase == Partial {
-			output = append(output, call.State...)
-		} else {
-			output = append(output, call.Result)
-		}
-	}
-	return output
-}
+func (n *Filter) Inputs() []Node  { return []Node{n.Input} }
+func (n *Project) Inputs() []Node { return []Node{n.Input} }
+func (n *Sort) Inputs() []Node    { return []Node{n.Input} }
+func (n *Limit) Inputs() []Node   { return []Node{n.Input} }
 
-func (n *Filter) Inputs() []Node    { return []Node{n.Input} }
-func (n *Project) Inputs() []Node   { return []Node{n.Input} }
-func (n *Aggregate) Inputs() []Node { return []Node{n.Input} }
-func (n *Sort) Inputs() []Node      { return []Node{n.Input} }
-func (n *Limit) Inputs() []Node     { return []Node{n.Input} }
-
-func (n *Filter) WithInputs(in []Node) Node    { return &Filter{in[0], n.Conditions} }
-func (n *Project) WithInputs(in []Node) Node   { return &Project{in[0], n.Columns, n.Values} }
-func (n *Aggregate) WithInputs(in []Node) Node { return &Aggregate{in[0], n.GroupBy, n.Calls, n.Phase} }
-func (n *Sort) WithInputs(in []Node) Node      { return &Sort{in[0], n.Keys, n.Top} }
-func (n *Limit) WithInputs(in []Node) Node     { return &Limit{in[0], n.Count, n.Offset} }
+func (n *Filter) WithInputs(in []Node) Node  { return &Filter{in[0], n.Conditions} }
+func (n *Project) WithInputs(in []Node) Node { return &Project{in[0], n.Columns, n.Values} }
+func (n *Sort) WithInputs(in []Node) Node    { return &Sort{in[0], n.Keys, n.Top} }
+func (n *Limit) WithInputs(in []Node) Node   { return &Limit{in[0], n.Count, n.Offset} }
 
 func (n *Filter) Exprs() []Expr  { return n.Conditions }
 func (n *Project) Exprs() []Expr { return n.Values }
-func (n *Sort) Exprs() []Expr    { return Map(n.Keys, func(key SortKey) Expr { return key.Column }) }
+func (n *Sort) Exprs() []Expr    { return Exprs(SortColumns(n.Keys)) }
 func (n *Limit) Exprs() []Expr   { return nil }
 
-func (n *Aggregate) Exprs() []Expr {
-	exprs := Exprs(n.GroupBy)
-	for _, call := range n.Calls {
-		if n.Phase == Final {
-			exprs = append(exprs, Exprs(call.State)...)
-			continue
-		}
-		exprs = append(exprs, call.Args...)
-		if call.Filter != nil {
-			exprs = append(exprs, call.Filter)
-		}
-	}
-	return exprs
+// SortColumns returns the column of each key.
+func SortColumns(keys []SortKey) []Column {
+	return Map(keys, func(key SortKey) Column { return key.Column })
 }
-
-// ArgTypes returns the types by which the function is found.
-func (c AggregateCall) ArgTypes() []types.Type { return Map(c.Args, Expr.Type) }

@@ -13,9 +13,18 @@ type Table struct {
 	Fields    []types.Field
 	// NotNull lists the fields that refuse NULL.
 	NotNull []int
-	Layout  Layout
+	// Keys are the primary key and the UNIQUE constraints.
+	Keys   []UniqueKey
+	Layout Layout
 	// HashFields is the distribution key of a table laid out ByHash.
 	HashFields []int
+}
+
+// UniqueKey is fields on which no two rows of a table agree. Rows with a NULL among them are exempt.
+type UniqueKey struct {
+	Name    string
+	Fields  []int
+	Primary bool
 }
 
 // Layout is how a table's rows are spread over the data nodes.

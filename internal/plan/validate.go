@@ -25,7 +25,7 @@ func validate(n Node, outer ColumnSet) error {
 			return err
 		}
 		produced := Produces(input)
-		if produced.Overlaps(available.Without(outer)) {
+		if _, isWith := n.(*With); !isWith && produced.Overlaps(available.Without(outer)) {
 			return invalid(n, "has two inputs with a column in common")
 		}
 		available = available.Union(produced)

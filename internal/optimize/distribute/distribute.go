@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
@@ -116,13 +115,9 @@ func (p *Planner) aggregate(n *plan.Aggregate) placed {
 
 // partial returns the first of two phases, or nil if the aggregation needs its rows as they are.
 func (p *Planner) partial(n *plan.Aggregate) *plan.Aggregate {
-	calls := slices.Clone(n.Calls)
-	for i, call := range calls {
-		resolved, err := function.ResolveAggregate(call.Name, call.ArgTypes())
-		if call.Distinct || err != nil {
-			return nil
-		}
-		calls[i].State = plan.Map(resolved.State, func(t types.Type) plan.Column { return p.Columns.New(call.Result.Name, t) })
+	calls, ok := plan.WithState(n.Calls, p.Columns)
+	if !ok {
+		return nil
 	}
 	return &plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Partial}
 }

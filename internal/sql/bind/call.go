@@ -14,11 +14,12 @@ import (
 
 func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
 	name := builtinName(n.Funcname)
-	if err := refuseCallClauses(n); err != nil {
-		return nil, err
-	}
 	switch {
-	case function.IsAggregate(name):
+	case n.FuncVariadic:
+		return nil, unsupported(n.Location, "VARIADIC")
+	case n.Over != nil:
+		return c.window(name, n)
+	case function.IsAggregate(name) || n.AggWithinGroup:
 		return c.aggregate(name, n)
 	case isTableFunction(name):
 		return nil, unsupported(n.Location, name+" in an expression").WithHint("Call it in FROM.")

@@ -16,9 +16,12 @@ type block struct {
 	setting
 	// relations holds every relation in FROM so far, in scope or not.
 	relations []*relation
-	// calls are the block's aggregates, and beneath the steps that their arguments need.
-	calls   []plan.AggregateCall
-	beneath []step
+	// hidden holds the operands of window and set-returning functions. Like the select list they are computed
+	// above the aggregation, but they lie beneath that list.
+	hidden []*target
+	aggregation
+	windowing
+	generation
 }
 
 // setting is what a query's surroundings decide.
@@ -39,6 +42,8 @@ type clause struct {
 	noAggregates string
 	// firstAggregate is the leftmost aggregate call, or nil.
 	firstAggregate *ast.FuncCall
+	// name is what errors call a clause that allows no aggregates, and is otherwise empty.
+	name string
 
 	steps []step
 	// guards are all true of a row that reaches the expression being bound.
@@ -58,7 +63,7 @@ type use struct {
 
 // clause starts a clause in which aggregates are not allowed.
 func (b *block) clause(name string, s scope) *clause {
-	return &clause{block: b, scope: s, noAggregates: "aggregate functions are not allowed in " + name}
+	return &clause{block: b, scope: s, name: name, noAggregates: "aggregate functions are not allowed in " + name}
 }
 
 // read records that c refers to a field in owner's scope.

@@ -56,6 +56,8 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 		return c.call(n.FuncCall)
 	case *ast.Node_SqlvalueFunction:
 		return c.valueFunction(n.SqlvalueFunction)
+	case *ast.Node_GroupingFunc:
+		return c.groupingCall(n.GroupingFunc)
 	case *ast.Node_SubLink:
 		return c.subquery(n.SubLink)
 	case *ast.Node_ParamRef:

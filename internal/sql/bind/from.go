@@ -123,6 +123,9 @@ func indexes(n int) []int {
 }
 
 func (b *block) table(n *ast.RangeVar) (source, error) {
+	if view, found, err := b.view(n); found {
+		return view, err
+	}
 	table, file, err := b.findTable(n)
 	if err != nil {
 		return source{}, err

@@ -12,12 +12,23 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
+// aggregation is a block's aggregates.
+type aggregation struct {
+	calls []plan.AggregateCall
+	// beneath holds the steps that their arguments need.
+	beneath []step
+}
+
+func (c *clause) groupingCall(n *ast.GroupingFunc) (plan.Expr, error) {
+	return nil, unsupported(n.Location, "GROUPING")
+}
+
 // aggregate binds a call of an aggregate function, and returns the expression that reads its result.
 func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
 	if len(n.Args) == 0 && !n.AggStar && name == "count" {
 		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function")
 	}
-	if len(n.AggOrder) > 0 {
+	if len(n.AggOrder) > 0 || n.AggWithinGroup {
 		return nil, unsupported(n.Location, "ORDER BY in an aggregate")
 	}
 	call := plan.AggregateCall{Name: name, Distinct: n.AggDistinct}
@@ -90,11 +101,8 @@ func (q *selection) group(s *ast.SelectStmt) error {
 	if err != nil || len(s.GroupClause)+len(having)+len(q.calls) == 0 {
 		return err
 	}
-	if loneSeries(s) != nil {
-		return sqlerr.Unsupported("generate_series in the select list of a query that aggregates")
-	}
 	g := q.aggregateInput(keys)
-	for _, t := range q.targets {
+	for _, t := range slices.Concat(q.hidden, q.targets) {
 		if column, isKey := g.columnOf[t]; isKey {
 			t.expr, t.clause.steps = column, nil
 		} else if err := g.lift(t.clause, &t.expr, t.clause.steps); err != nil {

@@ -9,39 +9,6 @@ import (
 	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
-// result is a bound query. targets[i] describes root.Output()[i].
-type result struct {
-	root    plan.Node
-	targets []*target
-}
-
-func (r result) fields() []field {
-	fields := make([]field, len(r.targets))
-	for i, column := range r.root.Output() {
-		fields[i] = field{label: r.targets[i].label, expr: column}
-	}
-	return fields
-}
-
-func (r result) operands() []operand {
-	operands := make([]operand, len(r.targets))
-	for i, column := range r.root.Output() {
-		operands[i] = operand{column, r.targets[i].node}
-	}
-	return operands
-}
-
-func refuseSelectClauses(s *ast.SelectStmt) error {
-	return refuse(nowhere,
-		feature{s.WithClause != nil, "WITH"},
-		feature{s.Op > ast.SetOperation_SETOP_NONE, enumWords(s.Op, "SETOP_")},
-		feature{s.IntoClause != nil, "SELECT INTO"},
-		feature{len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() != nil, "DISTINCT ON"},
-		feature{len(s.WindowClause) > 0, "WINDOW"},
-		feature{s.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH ... WITH TIES"},
-		feature{len(s.LockingClause) > 0, "FOR UPDATE or FOR SHARE"})
-}
-
 // selection is a SELECT whose expressions are bound, and whose plan is built as far as WHERE.
 type selection struct {
 	*block
@@ -53,10 +20,7 @@ type selection struct {
 	order   []ordering
 }
 
-func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
-	if err := refuseSelectClauses(s); err != nil {
-		return result{}, err
-	}
+func (b *binder) selectQuery(s *ast.SelectStmt, where setting) (result, error) {
 	q := &selection{block: &block{binder: b, setting: where}}
 	if err := q.bindSourceAndTargets(s); err != nil {
 		return result{}, err
@@ -71,6 +35,12 @@ func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
 		return result{}, err
 	}
 	if err := q.group(s); err != nil {
+		return result{}, err
+	}
+	if err := q.applyWindows(); err != nil {
+		return result{}, err
+	}
+	if err := q.applyGenerators(); err != nil {
 		return result{}, err
 	}
 	root, columns := q.project()
@@ -90,17 +60,12 @@ func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
 }
 
 func (q *selection) bindSourceAndTargets(s *ast.SelectStmt) (err error) {
-	switch series := loneSeries(s); {
-	case len(s.ValuesLists) > 0:
+	if len(s.ValuesLists) > 0 {
 		if q.from, err = q.valuesSource(s.ValuesLists); err == nil {
 			q.addFields(nil, q.from.scope.fields, nil)
 		}
-	case series != nil:
-		err = q.addSeries(series)
-	default:
-		if q.from, err = q.fromList(s.FromClause); err == nil {
-			err = q.addTargets(s.TargetList)
-		}
+	} else if q.from, err = q.fromList(s.FromClause); err == nil {
+		err = q.addTargets(s.TargetList)
 	}
 	q.visible = len(q.targets)
 	return err

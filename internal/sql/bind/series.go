@@ -61,31 +61,3 @@ func seriesParameters(call *ast.FuncCall, args []operand) ([]types.ID, error) {
 	}
 	return parameters, nil
 }
-
-// loneSeries returns the item of "SELECT generate_series(...)", or nil for any other query.
-func loneSeries(s *ast.SelectStmt) *ast.ResTarget {
-	if len(s.FromClause) > 0 || len(s.TargetList) != 1 {
-		return nil
-	}
-	item := s.TargetList[0].GetResTarget()
-	if builtinName(item.Val.GetFuncCall().GetFuncname()) != seriesName {
-		return nil
-	}
-	return item
-}
-
-// addSeries makes a lone series both the query's source and its target. No other clause can name it.
-func (q *selection) addSeries(item *ast.ResTarget) error {
-	call := item.Val.GetFuncCall()
-	if err := checkPlainCall(call); err != nil {
-		return err
-	}
-	series, err := q.clause("the arguments of generate_series", scope{}).series(call, nil)
-	if err != nil {
-		return err
-	}
-	q.from.node = series.node
-	value := operand{series.scope.fields[0].expr, item.Val}
-	q.targets = []*target{{label{name: cmp.Or(item.Name, seriesName)}, value, q.targetClause()}}
-	return nil
-}

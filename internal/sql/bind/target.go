@@ -139,6 +139,8 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 		}
 	case *ast.Node_FuncCall:
 		name = builtinName(n.FuncCall.Funcname)
+	case *ast.Node_GroupingFunc:
+		name = "grouping"
 	case *ast.Node_CoalesceExpr:
 		name = "coalesce"
 	case *ast.Node_MinMaxExpr:

@@ -1,0 +1,3 @@
+package function
+
+func (r registry) addTimes() {}

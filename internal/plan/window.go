@@ -1,0 +1,97 @@
+package plan
+
+import "slices"
+
+// Window outputs its input's columns and then its calls, which share one partitioning and one order.
+// Rows that tie keep the order of the input.
+type Window struct {
+	Input       Node
+	PartitionBy []Column
+	OrderBy     []SortKey
+	Calls       []WindowCall
+}
+
+// WindowCall is a window function, or an aggregate over a frame.
+type WindowCall struct {
+	Name string
+	Args []Expr
+	// Filter is nil, or picks the rows that an aggregate sees.
+	Filter Expr
+	// Frame means nothing to the functions that rank or number rows, nor to lag and lead.
+	Frame  Frame
+	Result Column
+}
+
+// Frame is the rows of its partition that a call sees for each row.
+type Frame struct {
+	Unit       FrameUnit
+	Start, End FrameBound
+	Exclude    FrameExclusion
+}
+
+// FrameUnit is what a frame's offsets count.
+type FrameUnit uint8
+
+// The units.
+const (
+	ByRange FrameUnit = iota
+	ByRows
+	ByGroups
+)
+
+// FrameBound is one end of a frame.
+type FrameBound struct {
+	Kind BoundKind
+	// Offset belongs to Preceding and Following. It has one value for all the rows of a partition.
+	Offset Expr
+}
+
+// BoundKind says where a frame ends.
+type BoundKind uint8
+
+// The kinds, in their order along a partition.
+const (
+	UnboundedPreceding BoundKind = iota
+	Preceding
+	CurrentRow
+	Following
+	UnboundedFollowing
+)
+
+// FrameExclusion is a frame's EXCLUDE clause.
+type FrameExclusion uint8
+
+// The exclusions.
+const (
+	ExcludeNoOthers FrameExclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
+
+func (n *Window) Output() []Column {
+	return slices.Concat(n.Input.Output(), Map(n.Calls, func(call WindowCall) Column { return call.Result }))
+}
+
+func (n *Window) Inputs() []Node            { return []Node{n.Input} }
+func (n *Window) WithInputs(in []Node) Node { return &Window{in[0], n.PartitionBy, n.OrderBy, n.Calls} }
+
+func (n *Window) Exprs() []Expr {
+	exprs := Exprs(slices.Concat(n.PartitionBy, SortColumns(n.OrderBy)))
+	for _, call := range n.Calls {
+		call.MapExprs(func(e Expr) Expr { exprs = append(exprs, e); return e })
+	}
+	return exprs
+}
+
+// MapExprs returns the call with f applied to its arguments, its filter and its frame's offsets.
+func (c WindowCall) MapExprs(f func(Expr) Expr) WindowCall {
+	c.Args, c.Filter = Map(c.Args, f), mapOptional(c.Filter, f)
+	c.Frame.Start.Offset, c.Frame.End.Offset = mapOptional(c.Frame.Start.Offset, f), mapOptional(c.Frame.End.Offset, f)
+	return c
+}
+
+// RowNumber returns the window that numbers the rows of each partition from 1, in a bigint column.
+func RowNumber(input Node, partitionBy []Column, orderBy []SortKey, number Column) *Window {
+	return &Window{input, partitionBy, orderBy, []WindowCall{{Name: "row_number", Result: number}}}
+}
