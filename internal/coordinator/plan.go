@@ -19,6 +19,7 @@ func (s *statement) plan(root plan.Node, forClient bool) (_ plan.Node, site plan
 	merges := !s.settings.hashJoin && s.settings.mergeJoin
 	nestedLoops := !s.settings.hashJoin && !merges && s.settings.nestedLoop
 	root, err = optimize.Plan(root, &s.columns, s.estimator, optimize.Options{
+		Nodes:         config.Nodes,
 		KeepJoinOrder: s.settings.joinReordering == reorderNone,
 		NoHashJoin:    nestedLoops,
 		NoRewrites:    config.Stress.NoOptimizer,

@@ -19,8 +19,10 @@ import (
 	"github.com/tenondb/tenon/internal/plan"
 )
 
-// Options turns parts of the optimizer off.
+// Options describes the cluster, and turns parts of the optimizer off.
 type Options struct {
+	// Nodes is the number of data nodes. With several, joins are ordered to move few bytes too.
+	Nodes int
 	// KeepJoinOrder joins tables as they are written. Build sides are still chosen.
 	KeepJoinOrder bool
 	// NoHashJoin leaves equalities among a join's conditions, for a nested loop. A null-aware IN still hashes.
@@ -38,7 +40,7 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 	if !o.NoRewrites {
 		n = rewrite.Normalize(n)
 		if !o.KeepJoinOrder {
-			n = order.Joins(n, e)
+			n = order.Joins(n, e, o.Nodes)
 		}
 	}
 	n = rewrite.LimitExists(rewrite.DropFences(n))

@@ -12,8 +12,8 @@ import (
 )
 
 // Joins reorders every run of inner joins, which must not have Keys yet. It changes the order of their columns.
-func Joins(n plan.Node, e *estimate.Estimator) plan.Node {
-	ordered := func(input plan.Node) plan.Node { return Joins(input, e) }
+func Joins(n plan.Node, e *estimate.Estimator, nodes int) plan.Node {
+	ordered := func(input plan.Node) plan.Node { return Joins(input, e, nodes) }
 	leaves, conditions := flatten(n)
 	if len(leaves) < 3 {
 		return n.WithInputs(plan.Map(n.Inputs(), ordered))
