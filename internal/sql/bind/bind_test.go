@@ -18,7 +18,6 @@ func TestUnsupported(t *testing.T) {
 		"insert into t with w as (select 1) values (1)":                         "WITH",
 		"select 1 except select 2":                                              "EXCEPT",
 		"select 1 into w":                                                       "SELECT INTO",
-		"select distinct on (a) b from t":                                       "DISTINCT ON",
 		"select sum(a) over () from t":                                          "window function",
 		"select 1 from t window w as ()":                                        "WINDOW",
 		"select a from t for update":                                            "FOR UPDATE",

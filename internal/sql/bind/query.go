@@ -40,7 +40,6 @@ func refuseSelectClauses(s *ast.SelectStmt) error {
 	return refuse(nowhere,
 		feature{s.WithClause != nil, "WITH"},
 		feature{s.Op > ast.SetOperation_SETOP_NONE, enumWords(s.Op, "SETOP_")},
-		feature{len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() != nil, "DISTINCT ON"},
 		feature{s.IntoClause != nil, "SELECT INTO"},
 		feature{s.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH ... WITH TIES"},
 		feature{len(s.LockingClause) > 0, "FOR UPDATE or FOR SHARE"})
