@@ -35,6 +35,7 @@ func (r registry) addFloats() {
 	r.add("ceil", types.Double, mapFloats(math.Ceil), types.Double)
 	r.add("sign", types.Double, mapFloats(func(f float64) float64 { return float64(kernel.Bit(f > 0) - kernel.Bit(f < 0)) }), types.Double)
 	r.add("random", types.Double, perRow(func(row) (float64, error) { return rand.Float64(), nil }))
+	r.markVolatile("random")
 }
 
 // floatOperator computes every row, and then checks the few results that could be errors: zeros and those not finite.

@@ -8,8 +8,6 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -35,6 +33,10 @@ type overload struct {
 	variadic bool
 	// readsNulls says that a NULL argument need not give NULL.
 	readsNulls bool
+	// volatile says that the same arguments can give different results.
+	volatile bool
+	// safe, if set, reports that no row can raise an error. It is given the last argument if that is a constant.
+	safe func(last *types.Value) bool
 	// bind makes the Scalar for arguments that the parameters accept.
 	bind func(args []types.Type) (*Scalar, error)
 }
@@ -50,6 +52,7 @@ var scalars = func() registry {
 	r.addPowers()
 	r.addDatetimes()
 	r.addOverlaps()
+	r.markInfallible("overlaps")
 	r.addFields()
 	r.addTexts()
 	r.addCharKeys()
@@ -78,12 +81,4 @@ func (r registry) alias(name string, others ...string) {
 	for _, other := range others {
 		r[other] = append(r[other], r[name]...)
 	}
-}
-
-// IsVolatile reports whether the named function can give different results for the same arguments.
-func IsVolatile(name string) bool { return name == "random" }
-
-// IsStrict reports whether the named function gives NULL whenever an argument is NULL.
-func IsStrict(name string) bool {
-	return len(scalars[name]) > 0 && !slices.ContainsFunc(scalars[name], func(o overload) bool { return o.readsNulls })
 }

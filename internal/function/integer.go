@@ -25,6 +25,7 @@ func (r registry) addIntegers() {
 		r.add("abs", id, perRow(func(r row) (int64, error) { return id.Narrow(types.NewInt128(r.int(0)).Abs()) }), id)
 		r.addBitOperators(id)
 	}
+	r.markInfallibleWith(func(divisor types.Value) bool { return divisor.Int > 0 }, "/", "%", "mod")
 }
 
 func (op exactOperator) overIntegers(result types.ID) Kernel {

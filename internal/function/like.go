@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tenondb/tenon/internal/kernel"
@@ -22,6 +23,7 @@ func (r registry) addLike() {
 		padded := func(args []types.Type) Kernel { return match.after(0, output(args[0])) }
 		r.add(name, types.Bool, match, types.Text, types.Text)
 		r.addTyped(name, types.Bool, padded, types.Char, types.Text)
+		r.markInfallibleWith(func(pattern types.Value) bool { return !strings.HasSuffix(pattern.Text, string(likeEscape)) }, name)
 	}
 	r.add("like_escape", types.Text, writing(standardizeEscapes), types.Text, types.Text)
 }

@@ -32,6 +32,10 @@ func Resolve(name string, args []types.Type) (*Scalar, error) {
 
 func (o overload) parameter(i int) types.ID { return o.parameters[min(i, len(o.parameters)-1)] }
 
+func (o overload) hasRoomFor(args int) bool {
+	return args == len(o.parameters) || args > len(o.parameters) && o.variadic
+}
+
 // call is a name and the types that it is applied to.
 type call struct {
 	name string
@@ -63,7 +67,7 @@ func (c call) choose(all []overload) []overload {
 }
 
 func (c call) fits(o overload) bool {
-	if len(c.args) < len(o.parameters) || len(c.args) > len(o.parameters) && !o.variadic {
+	if !o.hasRoomFor(len(c.args)) {
 		return false
 	}
 	for i, arg := range c.args {

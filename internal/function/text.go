@@ -57,6 +57,11 @@ func (r registry) addTexts() {
 	r.addTyped("||", text, join, text, anyType)
 	r.addTyped("||", text, join, anyType, text)
 	r["concat"] = []overload{{parameters: []types.ID{anyType}, variadic: true, readsNulls: true, bind: returning(text, concat)}}
+
+	r.add("ascii", integer, perRow(firstCodePoint), text)
+	r.add("chr", text, writing(appendCodePoint), integer)
+	r.markInfallible("||", "length", "char_length", "character_length", "octet_length", "lower", "upper", "ascii",
+		"strpos", "position", "starts_with", "left", "right", "btrim", "ltrim", "rtrim", "md5", "concat")
 }
 
 // refuse registers a signature that is not supported, so that its calls are not taken for another's.
@@ -227,4 +232,26 @@ func concat(argTypes []types.Type) Kernel {
 // octetLength counts the blanks that pad a char(n), though they are not stored.
 func octetLength(args []types.Type) Kernel {
 	return perRow(func(r row) (int64, error) { return int64(len(r.text(0))), nil }).after(0, output(args[0]))
+}
+
+func firstCodePoint(r row) (int64, error) {
+	if len(r.text(0)) == 0 {
+		return 0, nil
+	}
+	first, _ := utf8.DecodeRune(r.text(0))
+	return int64(first), nil
+}
+
+func appendCodePoint(out []byte, r row) ([]byte, error) {
+	switch code := r.int(0); {
+	case code < 0:
+		return out, sqlerr.New(sqlerr.InvalidParameterValue, "character number must be positive")
+	case code == 0:
+		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "null character not permitted")
+	case code > utf8.MaxRune:
+		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code)
+	case !utf8.ValidRune(rune(code)):
+		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code)
+	}
+	return utf8.AppendRune(out, rune(r.int(0))), nil
 }

@@ -1,8 +1,7 @@
 package analyze
 
 import (
-	"strings"
-
+	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -21,17 +20,13 @@ func MayFail(e plan.Expr) bool {
 }
 
 func callMayFail(e *plan.Call) bool {
-	switch e.Name {
-	case "||", "length", "octet_length", "lower", "upper", "overlaps":
-		return false
-	case "/", "%":
-		divisor, ok := e.Args[1].(*plan.Const)
-		return !ok || !e.T.ID.IsInteger() || divisor.Value.Int <= 0
-	case "~~", "!~~", "~~*", "!~~*":
-		pattern, ok := e.Args[1].(*plan.Const)
-		return !ok || strings.HasSuffix(pattern.Value.Text, `\`)
+	var last *types.Value
+	if len(e.Args) > 0 {
+		if constant, ok := e.Args[len(e.Args)-1].(*plan.Const); ok {
+			last = &constant.Value
+		}
 	}
-	return true
+	return function.MayFail(e.Name, plan.Map(e.Args, plan.Expr.Type), last)
 }
 
 func castMayFail(from types.ID, to types.Type) bool {
