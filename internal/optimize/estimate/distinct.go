@@ -44,7 +44,7 @@ func bounded(distinct, rows float64, t types.Type) float64 {
 func (e *Estimator) countDistinct(n plan.Node, column plan.Column) float64 {
 	switch n := n.(type) {
 	case *plan.Scan:
-		if table, field := e.stored(origin{n, column}); table != nil {
+		if table, field := e.stored(columnOf{n, column}); table != nil {
 			return table.Column(field).Distinct
 		}
 	case *plan.FileScan:
@@ -57,6 +57,15 @@ func (e *Estimator) countDistinct(n plan.Node, column plan.Column) float64 {
 		return e.distinctAfterFilter(n, column)
 	case *plan.Join:
 		return e.distinctAfterJoin(n, column)
+	}
+	if sources := e.sourcesOf(n, column); len(sources) > 0 {
+		// The branches of an Append are taken to share the values that they repeat, unless each has a constant of its own.
+		most, unrepeated := float64(len(sources)), 0.0
+		for _, source := range sources {
+			distinct := e.Distinct(source.node, source.column)
+			most, unrepeated = max(most, distinct), unrepeated+distinct*distinct/e.Rows(source.node)
+		}
+		return max(most, unrepeated)
 	}
 	if input := e.inputWith(n, column); input != nil {
 		return e.Distinct(input, column)
@@ -122,14 +131,14 @@ func atLeastOnce(chance, tries float64) float64 {
 
 // groups estimates the combinations that the columns take. Those of one source have no more than it has rows.
 func (e *Estimator) groups(n plan.Node, columns []plan.Column) float64 {
-	var sources []plan.Node
-	combinations := map[plan.Node]float64{}
+	var sources []relation
+	combinations := map[relation]float64{}
 	for _, column := range columns {
-		source := e.originOf(n, column).node
+		source := e.originOf(n, column).relation()
 		if combinations[source] == 0 {
 			sources, combinations[source] = append(sources, source), 1
 		}
-		combinations[source] = min(combinations[source]*e.Distinct(n, column), e.Rows(source))
+		combinations[source] = min(combinations[source]*e.Distinct(n, column), e.size(source))
 	}
 	groups := 1.0
 	for _, source := range sources {

@@ -20,6 +20,8 @@ const (
 	nominalRows = 10
 	// unknownRows is the guess for a source that tells nothing.
 	unknownRows = 1000
+	// resultsPerCall is the guess for a set-returning function.
+	resultsPerCall = 10
 	// mostRows keeps the product of many cross joins finite.
 	mostRows = 1e100
 )
@@ -32,6 +34,9 @@ type Estimator struct {
 	distinct map[columnAt]float64
 	origins  map[columnAt]origin
 	widths   map[plan.ColumnID]float64
+	// shared has the rows behind each SharedScan, and consulted those on which a remembered answer may rest.
+	shared    map[plan.SharedID]plan.Node
+	consulted map[plan.SharedID]bool
 }
 
 type columnAt struct {
@@ -42,12 +47,14 @@ type columnAt struct {
 // New returns an estimator over the table versions that the statement reads.
 func New(tables func(plan.TableID) *storage.Table) *Estimator {
 	return &Estimator{
-		tables:   tables,
-		rows:     map[plan.Node]float64{},
-		produced: map[plan.Node]plan.ColumnSet{},
-		distinct: map[columnAt]float64{},
-		origins:  map[columnAt]origin{},
-		widths:   map[plan.ColumnID]float64{},
+		tables:    tables,
+		rows:      map[plan.Node]float64{},
+		produced:  map[plan.Node]plan.ColumnSet{},
+		distinct:  map[columnAt]float64{},
+		origins:   map[columnAt]origin{},
+		widths:    map[plan.ColumnID]float64{},
+		shared:    map[plan.SharedID]plan.Node{},
+		consulted: map[plan.SharedID]bool{},
 	}
 }
 
@@ -78,7 +85,7 @@ func (e *Estimator) countRows(n plan.Node) float64 {
 	case *plan.Values:
 		return float64(len(n.Rows))
 	case *plan.Series:
-		return seriesRows(n)
+		return seriesRows(n.Exprs(), unknownRows)
 	case *plan.Filter:
 		return e.Rows(n.Input) * e.selectivity(n.Input, n.Conditions)
 	case *plan.Join:
@@ -95,6 +102,23 @@ func (e *Estimator) countRows(n plan.Node) float64 {
 			return rows
 		}
 		return min(rows, float64(n.Count))
+	case *plan.Append:
+		rows := 0.0
+		for _, branch := range n.Branches {
+			rows += e.Rows(branch.Input)
+		}
+		return rows
+	case *plan.Generate:
+		return e.Rows(n.Input) * generatedRows(n)
+	case *plan.With:
+		return e.Rows(e.body(n))
+	case *plan.Recursive:
+		return e.recursiveRows(n)
+	case *plan.SharedScan:
+		if shared := e.sharedRows(n); shared != nil {
+			return e.Rows(shared)
+		}
+		return unknownRows
 	case *plan.Receive:
 		return unknownRows
 	}
@@ -109,11 +133,24 @@ func (e *Estimator) filled(n *plan.Scan) *storage.Table {
 	return nil
 }
 
-func seriesRows(n *plan.Series) float64 {
-	var bounds [3]float64
-	for i, bound := range n.Exprs() {
+// generatedRows estimates the results for each input row.
+func generatedRows(n *plan.Generate) (rows float64) {
+	for _, call := range n.Calls {
+		if call.Name == "generate_series" {
+			rows = max(rows, seriesRows(call.Args, resultsPerCall))
+		} else {
+			rows = max(rows, resultsPerCall)
+		}
+	}
+	return rows
+}
+
+// seriesRows counts the values of a series whose arguments are constant, and otherwise returns the guess.
+func seriesRows(args []plan.Expr, guess float64) float64 {
+	bounds := [3]float64{2: 1}
+	for i, bound := range args[:min(len(args), len(bounds))] {
 		if plan.IsVolatile(bound) || !plan.Reads(bound).IsEmpty() {
-			return unknownRows
+			return guess
 		}
 		value, err := eval.Constant(bound)
 		if err != nil || value.Null {
@@ -140,69 +177,4 @@ func magnitude(v types.Value) float64 {
 		return wide(v.Interval.Span())
 	}
 	return float64(v.Int)
-}
-
-func (e *Estimator) produces(n plan.Node) plan.ColumnSet {
-	return remember(e.produced, n, func() plan.ColumnSet { return plan.Produces(n) })
-}
-
-// inputWith returns the input of n that outputs the column, or nil.
-func (e *Estimator) inputWith(n plan.Node, column plan.Column) plan.Node {
-	for _, input := range n.Inputs() {
-		if e.produces(input).Has(column) {
-			return input
-		}
-	}
-	return nil
-}
-
-// origin is where a column gets its values.
-type origin struct {
-	node   plan.Node
-	column plan.Column
-}
-
-// originOf follows a column that n outputs or reads down to the node that makes it, through any renaming.
-func (e *Estimator) originOf(n plan.Node, column plan.Column) origin {
-	return remember(e.origins, columnAt{n, column.ID}, func() origin {
-		if input := e.inputWith(n, column); input != nil {
-			return e.originOf(input, column)
-		}
-		if renamed, ok := definition(n, column).(plan.Column); ok && renamed.ID != column.ID {
-			return e.originOf(n.Inputs()[0], renamed)
-		}
-		return origin{n, column}
-	})
-}
-
-// definition returns the value that n gives to a column if n is a projection, and otherwise nil.
-func definition(n plan.Node, column plan.Column) plan.Expr {
-	if project, ok := n.(*plan.Project); ok {
-		if i := plan.IndexOf(project.Columns, column); i >= 0 {
-			return project.Values[i]
-		}
-	}
-	return nil
-}
-
-// stored returns the table and the field that hold the column, or nil if no table with rows does.
-func (e *Estimator) stored(o origin) (*storage.Table, int) {
-	if scan, ok := o.node.(*plan.Scan); ok {
-		if i := plan.IndexOf(scan.Columns, o.column); i >= 0 {
-			return e.filled(scan), scan.Fields[i]
-		}
-	}
-	return nil, 0
-}
-
-// columnsOf lists the columns that x reads, once each.
-func columnsOf(x plan.Expr) []plan.Column {
-	var columns []plan.Column
-	plan.Contains(x, func(x plan.Expr) bool {
-		if column, ok := x.(plan.Column); ok && plan.IndexOf(columns, column) < 0 {
-			columns = append(columns, column)
-		}
-		return false
-	})
-	return columns
 }

@@ -50,7 +50,7 @@ func (e *Estimator) trySample(n plan.Node, conditions []plan.Expr) (hits, tried 
 	a := vector.NewArena()
 	defer a.Close()
 	sample := plan.Map(columns, func(column plan.Column) *vector.Vector {
-		table, field := e.stored(origin{scan, column})
+		table, field := e.stored(columnOf{scan, column})
 		return table.Sample(field)
 	})
 	passed, err := filter.Select(a, &vector.Batch{Rows: sample[0].Len(), Columns: sample})

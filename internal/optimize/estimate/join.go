@@ -83,11 +83,11 @@ func (e *Estimator) describeKeys(n plan.Node, keys []plan.JoinKey, pick func(pla
 		distinct := e.Distinct(n, x)
 		for _, column := range columnsOf(x) {
 			source := e.originOf(n, column)
-			side.sourceRows = max(side.sourceRows, e.Rows(source.node))
+			side.sourceRows = max(side.sourceRows, e.size(source.relation()))
 			if _, ok := source.node.(*plan.FileScan); ok {
 				side.guessed, distinct = true, e.Rows(n)
 			}
-			if table, field := e.stored(source); table != nil && !key.NullSafe && analyze.Is(x, column) {
+			if table, field := e.stored(source.columnOf); table != nil && !key.NullSafe && analyze.Is(x, column) {
 				side.rows = max(side.rows*(1-table.Column(field).NullShare), 1)
 			}
 		}

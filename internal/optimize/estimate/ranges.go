@@ -78,7 +78,7 @@ func (e *Estimator) PairShare(n *plan.Join, conditions []plan.Expr) (share float
 // sampled is a column's sample, of which every step-th row is used. The columns of one scan are drawn together.
 type sampled struct {
 	values      *vector.Vector
-	scan        plan.Node
+	scan        relation
 	first, step uint32
 }
 
@@ -97,11 +97,11 @@ func (e *Estimator) tryPairs(n *plan.Join, conditions []plan.Expr) (hits, tried 
 	samples := make([]sampled, len(columns))
 	for i, column := range columns {
 		source := e.originOf(n, column)
-		table, field := e.stored(source)
+		table, field := e.stored(source.columnOf)
 		if table == nil {
 			return 0, 0
 		}
-		samples[i] = sampled{values: table.Sample(field), scan: source.node, step: 1}
+		samples[i] = sampled{values: table.Sample(field), scan: source.relation(), step: 1}
 		if table.Rows() > int64(samples[i].values.Len()) {
 			// In a self join, a row would meet itself far more often in the sample than in the table.
 			samples[i].step = 2
@@ -120,7 +120,7 @@ func (e *Estimator) tryPairs(n *plan.Join, conditions []plan.Expr) (hits, tried 
 	random := rand.New(rand.NewPCG(1, 1))
 	for hits < enoughHits && tried < mostPairs {
 		mark := a.Mark()
-		batch, picked := a.Batch(vector.MaxRows, len(columns)), map[plan.Node][]uint32{}
+		batch, picked := a.Batch(vector.MaxRows, len(columns)), map[relation][]uint32{}
 		for i, sample := range samples {
 			batch.Columns[i] = a.View(sample.values, remember(picked, sample.scan, func() []uint32 { return sample.draw(a, random) }))
 		}

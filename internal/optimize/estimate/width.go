@@ -3,6 +3,7 @@ package estimate
 import (
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 // unknownTextWidth is the guess for a text that no sample shows.
@@ -35,7 +36,10 @@ func (e *Estimator) columnWidth(n plan.Node, column plan.Column) float64 {
 		}
 		return 16
 	}
-	table, field := e.stored(e.originOf(n, column))
+	if vector.KindOf(column.T) != vector.Text {
+		return float64(vector.KindOf(column.T).Width())
+	}
+	table, field := e.stored(e.originOf(n, column).columnOf)
 	switch {
 	case table == nil && column.T.Size > 0:
 		return min(float64(column.T.Size), unknownTextWidth)
