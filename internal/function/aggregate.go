@@ -6,9 +6,9 @@ import (
 )
 
 // Aggregate is one overload of an aggregate function. Its state is a few ordinary columns, each the result of a Fold,
-// so state can be merged, sent or stored like any other rows.
+// so state can be merged, sent or stored like any other rows. Every fold is given all the arguments.
 type Aggregate struct {
-	// Args has at most one type, to which an argument with another ID must be cast.
+	// Args has at most two types, to which an argument with another ID must be cast.
 	Args   []types.Type
 	Result types.Type
 	// State[i] is the type of what Folds[i] computes.
@@ -18,7 +18,22 @@ type Aggregate struct {
 	Finish func(a *vector.Arena, state []*vector.Vector) (*vector.Vector, error)
 	// IgnoresDuplicates says that DISTINCT changes nothing.
 	IgnoresDuplicates bool
+	Order             OrderEffect
 }
+
+// OrderEffect is what the order of its rows does to an aggregate's result.
+type OrderEffect uint8
+
+const (
+	// IgnoresOrder lets rows be folded and states be merged in any order.
+	IgnoresOrder OrderEffect = iota
+	// VariesWithOrder is for a result that is right in any order but not the same: a sum of floats, or any_value.
+	VariesWithOrder
+	// ShowsOrder is for string_agg. Update and Merge both put their input after what a group already has.
+	ShowsOrder
+	// WithinGroup is for the ordered-set aggregates. They have no state that can be merged, and no use over a window.
+	WithinGroup
+)
 
 // aggregates gives each function's overload for an argument, or nil.
 var aggregates = map[string]func(arg types.ID) *Aggregate{

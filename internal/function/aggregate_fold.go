@@ -32,8 +32,10 @@ type FoldInput struct {
 	Rows int
 	// Groups holds each row's group. Nil means group 0 for all, which is much faster.
 	Groups []uint32
-	// Values is in any form. It may be nil if the fold does not read it.
+	// Values is the first argument or, for Merge, the state, in any form. It may be nil if the fold does not read it.
 	Values *vector.Vector
+	// Second is the second argument, in any form, if the aggregate has one. Merge does not read it.
+	Second *vector.Vector
 }
 
 // Accumulator is a fold in progress over groups numbered from zero. Only calls of State may be concurrent.

@@ -68,7 +68,7 @@ func (r *numericReducer) moveRange(a *vector.Arena, from, to int) error {
 	}
 	groups := vector.Scratch[uint32](a, to-from)
 	kernel.Sequence(groups, uint32(from))
-	return r.decimals.Update(a, FoldInput{len(groups), groups, a.AsDecimals(state)})
+	return r.decimals.Update(a, FoldInput{Rows: len(groups), Groups: groups, Values: a.AsDecimals(state)})
 }
 
 func (r *numericReducer) State(a *vector.Arena, from, to int) (*vector.Vector, error) {
