@@ -21,7 +21,7 @@ func Cast(from, to types.Type, explicit bool) (Kernel, error) {
 	case to.ID.IsText():
 		return castToText(from, to, explicit), nil
 	case vector.KindOf(from) == vector.Text:
-		return castFromText(to), nil
+		return roundingSeconds(to, castFromText(from, to)), nil
 	case to.ID.IsInteger():
 		return castToInteger(from.ID, to.ID), nil
 	case to.ID == types.Numeric:
@@ -30,10 +30,8 @@ func Cast(from, to types.Type, explicit bool) (Kernel, error) {
 		return castToFloat(from.ID, to.ID), nil
 	case to.ID == types.Bool:
 		return perRow(func(r row) (bool, error) { return r.int(0) != 0, nil }), nil
-	case to.ID == types.Date:
-		return perRow(func(r row) (int64, error) { return types.TimestampToDate(r.int(0)), nil }), nil
 	}
-	return dateToTimestamp(), nil
+	return roundingSeconds(to, castAmongTimes(from.ID, to.ID)), nil
 }
 
 // AppendText writes the text output of a row that is not NULL.
@@ -51,8 +49,16 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 		return types.AppendDate(out, flat.Ints()[at])
 	case types.Timestamp:
 		return types.AppendTimestamp(out, flat.Ints()[at])
+	case types.TimestampTZ:
+		return types.AppendTimestampTZ(out, flat.Ints()[at])
+	case types.Time:
+		return types.AppendTime(out, flat.Ints()[at])
 	case types.Interval:
 		return types.AppendInterval(out, flat.Intervals()[at])
+	case types.UUID:
+		return types.AppendUUID(out, flat.Text(at))
+	case types.Bytea:
+		return types.AppendBytea(out, flat.Text(at))
 	}
 	if flat.Kind == vector.Int {
 		return types.AppendDecimal(out, types.NewDecimal(flat.Ints()[at], flat.Scale))
@@ -62,7 +68,7 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 
 // output is the kernel that gives a type's text output.
 func output(t types.Type) Kernel {
-	if vector.KindOf(t) == vector.Text && (t.ID != types.Char || t.Size == 0) {
+	if (t.ID.IsText() || t.ID == types.Unknown) && (t.ID != types.Char || t.Size == 0) {
 		return unchanged
 	}
 	return writing(func(out []byte, r row) ([]byte, error) { return AppendText(out, t, r.args[0], r.at), nil })
@@ -97,7 +103,7 @@ func castToText(from, to types.Type, explicit bool) Kernel {
 	}).after(0, spelling(from))
 }
 
-func castFromText(to types.Type) Kernel {
+func castFromText(from, to types.Type) Kernel {
 	switch to.ID {
 	case types.Bool:
 		return perRow(func(r row) (bool, error) { return types.ParseBool(r.text(0)) })
@@ -105,10 +111,12 @@ func castFromText(to types.Type) Kernel {
 		return perRow(func(r row) (types.Decimal, error) { return types.ParseDecimalAs(r.text(0), to) })
 	case types.Real, types.Double:
 		return perRow(func(r row) (float64, error) { return types.ParseFloat(r.text(0), to.ID) })
-	case types.Date:
-		return perRow(func(r row) (int64, error) { return types.ParseDate(r.text(0)) })
-	case types.Timestamp:
-		return perRow(func(r row) (int64, error) { return types.ParseTimestamp(r.text(0)) })
+	case types.Date, types.Time, types.Timestamp, types.TimestampTZ:
+		return perRow(func(r row) (int64, error) { return types.ParseMoment(r.text(0), to.ID) })
+	case types.UUID:
+		return writing(func(out []byte, r row) ([]byte, error) { return types.ParseUUID(out, r.text(0)) }).after(0, output(from))
+	case types.Bytea:
+		return writing(func(out []byte, r row) ([]byte, error) { return types.ParseBytea(out, r.text(0)) }).after(0, output(from))
 	case types.Interval:
 		return perRow(func(r row) (types.Duration, error) { return types.ParseInterval(r.text(0)) })
 	}
@@ -206,10 +214,4 @@ func intsToFloats(to types.ID) shortcut {
 		}
 		return result
 	}
-}
-
-func dateToTimestamp() Kernel {
-	return shortcut(func(a *vector.Arena, args []*vector.Vector) *vector.Vector {
-		return multiplication.withConstant(a, args[0], types.MicrosPerDay, false, limitsOf(types.Timestamp))
-	}).or(perRow(func(r row) (int64, error) { return types.DateToTimestamp(r.int(0)) }))
 }

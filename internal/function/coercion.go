@@ -19,13 +19,21 @@ func CanCast(from, to types.ID, context CastContext) bool {
 		return true
 	case to == types.Unknown:
 		return false
-	case categoryOf(from) == categoryOf(to):
-		// Numbers, and dates and timestamps, are declared in the order in which they widen.
+	case to == types.Time && (from.IsTimestamp() || from == types.Interval):
+		return context >= Assignment
+	case from == types.Time && to == types.Interval:
+		return true
+	case widenAlike(from, to):
 		return from < to || context >= Assignment
 	case to.IsText():
 		return context >= Assignment
 	}
 	return context == Explicit && (from.IsText() || from == types.Int && to == types.Bool || from == types.Bool && to == types.Int)
+}
+
+// widenAlike reports whether both are numbers, or both dates or timestamps. Those are declared in the order in which they widen.
+func widenAlike(a, b types.ID) bool {
+	return a.IsNumber() && b.IsNumber() || (a == types.Date || a.IsTimestamp()) && (b == types.Date || b.IsTimestamp())
 }
 
 // category is a family of types among which values convert without being asked.
@@ -38,6 +46,7 @@ const (
 	stringCategory
 	datetimeCategory
 	timespanCategory
+	binaryCategory
 )
 
 func categoryOf(id types.ID) category {
@@ -48,17 +57,19 @@ func categoryOf(id types.ID) category {
 		return numberCategory
 	case id.IsText():
 		return stringCategory
-	case id == types.Date, id == types.Timestamp:
+	case id == types.Date, id == types.Time, id.IsTimestamp():
 		return datetimeCategory
 	case id == types.Interval:
 		return timespanCategory
+	case id.IsBinary():
+		return binaryCategory
 	}
 	return noCategory
 }
 
-// isPreferred reports whether id wins ties within its category. Among datetimes timestamp stands in for timestamptz.
+// isPreferred reports whether id wins ties within its category.
 func isPreferred(id types.ID) bool {
-	return id == types.Bool || id == types.Double || id == types.Text || id == types.Timestamp || id == types.Interval
+	return id == types.Bool || id == types.Double || id == types.Text || id == types.TimestampTZ || id == types.Interval
 }
 
 // CommonType returns the type that holds both a and b, as for CASE. Of two text types it is the first.
@@ -69,18 +80,21 @@ func CommonType(a, b types.Type) (types.Type, bool) {
 		return a, true
 	case a.ID == types.Unknown, b.ID == types.Unknown:
 		return max(a.ID, b.ID).Type(), true
-	case categoryOf(a.ID) != categoryOf(b.ID):
-		return types.Type{}, false
-	case a.ID.IsText():
+	case a.ID == b.ID, a.ID.IsText() && b.ID.IsText():
 		return a.ID.Type(), true
+	case widenAlike(a.ID, b.ID):
+		return max(a.ID, b.ID).Type(), true
 	}
-	return max(a.ID, b.ID).Type(), true
+	return types.Type{}, false
 }
 
 // ComparisonTypes returns what to cast each side of a comparison to, which is its own type where no cast is needed.
 // A side that then holds padding must be cast on to text.
 func ComparisonTypes(left, right types.Type) (types.Type, types.Type, bool) {
 	common, ok := CommonType(left, right)
+	if min(left.ID, right.ID) == types.Time && max(left.ID, right.ID) == types.Interval {
+		common, ok = types.Interval.Type(), true
+	}
 	if !ok {
 		return left, right, false
 	}
@@ -94,8 +108,10 @@ func comparedAs(t types.Type, other, common types.ID) types.Type {
 		target = types.Text
 	case t.ID == types.Varchar && other == types.Char:
 		target = types.Char // whose trailing blanks do not count; those of a text do
-	case t.ID.IsText(), t.ID.IsInteger() && other.IsInteger():
+	case t.ID.IsText(), t.ID.IsInteger() && other.IsInteger(), t.ID.IsTimestamp():
 		target = t.ID
+	case t.ID == types.Date && other.IsTimestamp():
+		target = types.Timestamp
 	case common == types.Real && t.ID != other && t.ID != types.Unknown && other != types.Unknown:
 		target = types.Double
 	}

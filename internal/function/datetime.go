@@ -6,6 +6,8 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
+var timestamps = []types.ID{types.Timestamp, types.TimestampTZ}
+
 func (r registry) addDatetimes() {
 	const date, timestamp, interval = types.Date, types.Timestamp, types.Interval
 	r.addCommutative("+", date, shiftDate(addition), date, types.Int)
@@ -15,11 +17,13 @@ func (r registry) addDatetimes() {
 
 	later := shiftTimestamp(addition, types.Duration.Add)
 	earlier := shiftTimestamp(subtraction, types.Duration.Sub)
-	r.addCommutative("+", timestamp, later, timestamp, interval)
+	for _, t := range timestamps {
+		r.addCommutative("+", t, later, t, interval)
+		r.add("-", t, earlier, t, interval)
+		r.add("-", interval, perRow(timeBetween), t, t)
+	}
 	r.addCommutative("+", timestamp, later.after(0, dateToTimestamp()), date, interval)
-	r.add("-", timestamp, earlier, timestamp, interval)
 	r.add("-", timestamp, earlier.after(0, dateToTimestamp()), date, interval)
-	r.add("-", interval, perRow(timeBetween), timestamp, timestamp)
 
 	r.add("+", interval, perRow(func(r row) (types.Duration, error) { return r.interval(0).Add(r.interval(1)) }), interval, interval)
 	r.add("-", interval, perRow(func(r row) (types.Duration, error) { return r.interval(0).Sub(r.interval(1)) }), interval, interval)

@@ -7,7 +7,7 @@ import (
 )
 
 func (r registry) addOverlaps() {
-	for _, t := range []types.ID{types.Date, types.Timestamp} {
+	for _, t := range []types.ID{types.Date, types.Time, types.Timestamp, types.TimestampTZ} {
 		r["overlaps"] = append(r["overlaps"], overload{parameters: []types.ID{t, t, t, t}, readsNulls: true,
 			bind: returning(types.Bool, func([]types.Type) Kernel { return overlaps })})
 	}

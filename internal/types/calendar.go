@@ -18,6 +18,9 @@ const (
 	maxTimestamp = 106751982*MicrosPerDay - 1
 )
 
+// JulianEpoch is the date from which Julian days count.
+const JulianEpoch = minDate
+
 // Civil is a day of the proleptic Gregorian calendar. Year 0 is 1 BC.
 type Civil struct{ Year, Month, Day int64 }
 
@@ -110,13 +113,23 @@ func AppendDate(out []byte, date int64) []byte {
 }
 
 // AppendTimestamp writes a timestamp in ISO style.
-func AppendTimestamp(out []byte, timestamp int64) []byte {
+func AppendTimestamp(out []byte, timestamp int64) []byte { return appendMoment(out, timestamp, "") }
+
+// AppendTimestampTZ writes a timestamptz in ISO style, in UTC.
+func AppendTimestampTZ(out []byte, timestamp int64) []byte {
+	return appendMoment(out, timestamp, "+00")
+}
+
+// AppendTime writes a time of day.
+func AppendTime(out []byte, micros int64) []byte { return appendClock(out, uint64(micros)) }
+
+func appendMoment(out []byte, timestamp int64, zone string) []byte {
 	if timestamp == TimestampInfinity || timestamp == TimestampNegativeInfinity {
 		return appendInfinity(out, timestamp)
 	}
 	date, micros := FloorDivide(timestamp, MicrosPerDay)
 	c := CivilOf(date)
-	return c.appendEra(appendClock(append(c.appendDay(out), ' '), uint64(micros)))
+	return c.appendEra(append(AppendTime(append(c.appendDay(out), ' '), micros), zone...))
 }
 
 func appendInfinity(out []byte, sign int64) []byte {

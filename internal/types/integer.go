@@ -7,7 +7,7 @@ import (
 	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
-// Range returns the least and greatest values of an integer type, or the finite ones of date or timestamp.
+// Range returns the least and greatest values of an integer type, or the finite ones of a date, time or timestamp.
 func (id ID) Range() (least, greatest int64) {
 	switch id {
 	case SmallInt:
@@ -16,8 +16,10 @@ func (id ID) Range() (least, greatest int64) {
 		return math.MinInt32, math.MaxInt32
 	case Date:
 		return minDate, maxDate
-	case Timestamp:
+	case Timestamp, TimestampTZ:
 		return minTimestamp, maxTimestamp
+	case Time:
+		return 0, MicrosPerDay
 	}
 	return math.MinInt64, math.MaxInt64
 }
@@ -31,7 +33,7 @@ func (id ID) Holds(n int64) bool {
 // OutOfRange returns the error for a computed value that an integer, date, timestamp or interval type cannot hold.
 func (id ID) OutOfRange() error {
 	switch id {
-	case Timestamp:
+	case Timestamp, TimestampTZ:
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamp out of range")
 	case Date, Interval:
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, "%s out of range", id)

@@ -59,7 +59,6 @@ func (d Duration) Div(divisor float64) (Duration, error) {
 
 // spill moves each field's fraction down to the next, rounding as PostgreSQL does to hide the error of floats.
 func spill(months, days, micros float64) (Duration, error) {
-	const secondsPerDay = MicrosPerDay / MicrosPerSecond
 	sixPlaces := func(f float64) float64 { return math.RoundToEven(f*1e6) / 1e6 }
 	months, monthFraction := math.Modf(months)
 	days, dayFraction := math.Modf(days)

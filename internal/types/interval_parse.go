@@ -7,8 +7,12 @@ import (
 )
 
 // ParseInterval reads an interval: quantities with units, Y-M, H:M:S and "ago", or ISO 8601's form with designators.
-func ParseInterval(text []byte) (Duration, error) {
+func ParseInterval(text []byte) (Duration, error) { return parseIntervalAs(text, Interval.Type()) }
+
+// parseIntervalAs reads a final bare number as the last of the type's fields.
+func parseIntervalAs(text []byte, t Type) (Duration, error) {
 	p := intervalParser{scanner: scanner{trimSpace(text)}}
+	p.first, p.last = t.fields()
 	if p.accept('P') {
 		p.parseISO()
 	} else {
@@ -20,12 +24,17 @@ func ParseInterval(text []byte) (Duration, error) {
 	case p.fault == badField:
 		return Duration{}, sqlerr.New(sqlerr.IntervalFieldOverflow, `interval field value out of range: "%s"`, string(text))
 	}
-	return newDuration(p.months, p.days, p.micros)
+	d, err := newDuration(p.months, p.days, p.micros)
+	if err != nil {
+		return d, err
+	}
+	return d.Fit(t)
 }
 
 // intervalParser sums the fields of an interval, and stops at the first fault.
 type intervalParser struct {
 	scanner
+	first, last  Unit // the fields of the type
 	months, days int64
 	micros       Int128
 	seen         uint32 // a bit for each Unit
@@ -80,11 +89,11 @@ func (p *intervalParser) parseWords() {
 	}
 }
 
-// unit reads the unit of a quantity. One with none counts days before a clock time, and seconds at the end.
+// unit reads the unit of a quantity. One with none counts days before a clock time, and the last field at the end.
 func (p *intervalParser) unit() Unit {
 	p.skipBlanks()
 	if p.done() {
-		return Second
+		return max(p.last, Second)
 	}
 	if word := p.while(isLetter); len(word) > 0 {
 		return UnitNamed(word)
@@ -93,7 +102,7 @@ func (p *intervalParser) unit() Unit {
 	ahead.sign()
 	ahead.digits()
 	ahead.while(isSpace)
-	if ahead.accept(':') || UnitNamed(ahead.while(isLetter)) == Hour {
+	if ahead.accept(':') || ahead.done() && p.last == Hour || UnitNamed(ahead.while(isLetter)) == Hour {
 		return Day
 	}
 	return NoUnit
@@ -102,7 +111,7 @@ func (p *intervalParser) unit() Unit {
 // clock reads the rest of H:M, H:M:S or M:S.fraction.
 func (p *intervalParser) clock(first quantity, sign int64) {
 	hours, minutes, seconds := first, p.quantity(sign), quantity{}
-	if minutes.fraction != 0 {
+	if minutes.fraction != 0 || p.first == Minute && p.last == Second && p.peek(0) != ':' {
 		hours, minutes, seconds = quantity{}, first, minutes
 	} else if p.accept(':') {
 		seconds = p.quantity(sign)

@@ -8,7 +8,10 @@ import (
 )
 
 // Parse reads text as a value of type t.
-func Parse(t Type, text string) (Value, error) {
+func Parse(t Type, text string) (Value, error) { return ParseAt(t, text, NoClock) }
+
+// ParseAt is Parse for a literal, which may be 'now', 'today', 'tomorrow' or 'yesterday'.
+func ParseAt(t Type, text string, now int64) (Value, error) {
 	v, raw := Value{Type: t}, []byte(text)
 	var err error
 	switch t.ID {
@@ -22,12 +25,18 @@ func Parse(t Type, text string) (Value, error) {
 		v.Decimal, err = ParseDecimalAs(raw, t)
 	case Real, Double:
 		v.Float, err = ParseFloat(raw, t.ID)
-	case Date:
-		v.Int, err = ParseDate(raw)
-	case Timestamp:
-		v.Int, err = ParseTimestamp(raw)
+	case Date, Timestamp, TimestampTZ, Time:
+		if v.Int, err = parseMoment(raw, t.ID, now); err == nil {
+			v.Int, err = t.FitMicros(v.Int)
+		}
 	case Interval:
-		v.Interval, err = ParseInterval(raw)
+		v.Interval, err = parseIntervalAs(raw, t)
+	case UUID:
+		raw, err = ParseUUID(nil, raw)
+		v.Text = string(raw)
+	case Bytea:
+		raw, err = ParseBytea(nil, raw)
+		v.Text = string(raw)
 	default:
 		raw, err = FitText(raw, t)
 		v.Text = text[:len(raw)]
@@ -56,8 +65,16 @@ func (v Value) AppendText(out []byte) []byte {
 		return AppendDate(out, v.Int)
 	case Timestamp:
 		return AppendTimestamp(out, v.Int)
+	case TimestampTZ:
+		return AppendTimestampTZ(out, v.Int)
+	case Time:
+		return AppendTime(out, v.Int)
 	case Interval:
 		return AppendInterval(out, v.Interval)
+	case UUID:
+		return AppendUUID(out, []byte(v.Text))
+	case Bytea:
+		return AppendBytea(out, []byte(v.Text))
 	}
 	return AppendPaddedText(out, []byte(v.Text), v.Type)
 }

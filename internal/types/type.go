@@ -1,7 +1,10 @@
 // Package types defines SQL's types and their single values: arithmetic, order, and text as PostgreSQL reads and writes it.
 //
-// Dates count days and timestamps count microseconds, both from 1970-01-01. A real is held as the float64 of
-// equal value. A char(n) is held without its trailing blanks, which only its text output restores, so that it
+// Dates count days and timestamps count microseconds, both from 1970-01-01, and a time counts microseconds from
+// midnight. A session's zone is always UTC, so a timestamptz and the timestamp that it converts to are the same integer.
+// A uuid and a bytea are held as their bytes, like a text. A real is held as the float64 of equal value.
+//
+// A char(n) is held without its trailing blanks, which only its text output restores, so that it
 // compares and hashes as plain bytes. A char with no length has nothing to restore them from, so it is held as it
 // is written, and is cast to text, which drops them, wherever it is compared.
 package types
@@ -26,13 +29,18 @@ const (
 	Char
 	Date
 	Timestamp
+	TimestampTZ
+	Time
 	Interval
+	UUID
+	Bytea
 )
 
 var names = [...]string{
 	Unknown: "unknown", Bool: "boolean", SmallInt: "smallint", Int: "integer", BigInt: "bigint", Numeric: "numeric",
 	Real: "real", Double: "double precision", Text: "text", Varchar: "character varying", Char: "character",
-	Date: "date", Timestamp: "timestamp without time zone", Interval: "interval",
+	Date: "date", Timestamp: "timestamp without time zone", TimestampTZ: "timestamp with time zone",
+	Time: "time without time zone", Interval: "interval", UUID: "uuid", Bytea: "bytea",
 }
 
 func (id ID) String() string { return names[id] }
@@ -52,12 +60,19 @@ func (id ID) IsNumber() bool { return id >= SmallInt && id <= Double }
 // IsText reports whether id is text, varchar or char.
 func (id ID) IsText() bool { return id >= Text && id <= Char }
 
+// IsBinary reports whether id is uuid or bytea, which are held and compared as bytes but are not text.
+func (id ID) IsBinary() bool { return id == UUID || id == Bytea }
+
+// IsTimestamp reports whether id is timestamp or timestamptz. The two compare and hash alike, with no cast.
+func (id ID) IsTimestamp() bool { return id == Timestamp || id == TimestampTZ }
+
 // Type is a type with its modifiers.
 type Type struct {
 	ID ID
-	// Size is numeric's precision, or the length of varchar and char. Zero means unconstrained.
+	// Size is numeric's precision, or the length of varchar and char, or one more than the places to which a time,
+	// timestamp or interval keeps its seconds. Zero means unconstrained.
 	Size int32
-	// Scale is that of a constrained numeric.
+	// Scale is that of a constrained numeric, or an interval's range of fields.
 	Scale int32
 }
 
@@ -70,6 +85,8 @@ func (t Type) String() string {
 		return t.ID.String()
 	case t.ID == Numeric:
 		return fmt.Sprintf("numeric(%d,%d)", t.Size, t.Scale)
+	case !t.ID.IsText():
+		return t.timeString()
 	}
 	return fmt.Sprintf("%s(%d)", t.ID, t.Size)
 }

@@ -5,10 +5,11 @@ package types
 type Value struct {
 	Type Type
 	Null bool
-	// Int holds integers, dates, timestamps, and booleans as 0 or 1.
+	// Int holds integers, dates, times, timestamps, and booleans as 0 or 1.
+	// A literal of unknown type has here the time of its statement, which is what 'now' means.
 	Int   int64
 	Float float64
-	// Text also holds a literal of unknown type.
+	// Text also holds a literal of unknown type, and the bytes of a uuid or a bytea.
 	Text     string
 	Decimal  Decimal
 	Interval Duration

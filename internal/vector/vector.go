@@ -33,9 +33,9 @@ type Kind uint8
 // The kinds, with the Go type of an element.
 const (
 	Bool     Kind = iota // bool
-	Int                  // int64: integers, dates, timestamps and scaled numerics
+	Int                  // int64: integers, dates, times, timestamps and scaled numerics
 	Float                // float64
-	Text                 // kernel.Span
+	Text                 // kernel.Span: texts, uuids and byteas
 	Interval             // types.Duration
 	Decimal              // types.Decimal
 )
@@ -52,7 +52,7 @@ func KindOf(t types.Type) Kind {
 		return Bool
 	case t.ID.IsFloat():
 		return Float
-	case t.ID.IsText(), t.ID == types.Unknown:
+	case t.ID.IsText(), t.ID.IsBinary(), t.ID == types.Unknown:
 		return Text
 	case t.ID == types.Interval:
 		return Interval

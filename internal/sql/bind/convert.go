@@ -32,7 +32,11 @@ func cast(o operand, to types.Type, explicit bool) (plan.Expr, error) {
 	case isConstant && value.Value.Null:
 		return null(to), nil
 	case o.isUnknown():
-		parsed, err := types.Parse(to.ID.Type(), value.Value.Text)
+		read := to.ID.Type()
+		if to.ID == types.Interval {
+			read = to // whose fields say what a bare number counts
+		}
+		parsed, err := types.ParseAt(read, value.Value.Text, cmp.Or(value.Value.Int, types.NoClock))
 		if err != nil {
 			return nil, sqlerr.From(err).At(location(o.node))
 		}
@@ -114,14 +118,8 @@ func unify(construct string, operands []operand) ([]plan.Expr, types.Type, error
 }
 
 func (c *clause) typeCast(n *ast.TypeCast) (plan.Expr, error) {
-	if text := n.Arg.GetAConst().GetSval(); text != nil {
-		if fields, ok := intervalFields(n.TypeName); ok {
-			value, err := intervalLiteral(text.Sval, fields)
-			if err != nil {
-				return nil, sqlerr.From(err).At(location(n.Arg))
-			}
-			return constantOf(value), nil
-		}
+	if builtinName(n.TypeName.Names) == "unknown" && n.Arg.GetAConst().GetSval() != nil {
+		return c.bareExpr(n.Arg)
 	}
 	to, err := typeOf(n.TypeName)
 	if err != nil {

@@ -4,14 +4,20 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
+
+// timedLiteral gives a quoted literal the statement's time, in case it turns out to be a timestamp such as 'now'.
+func (c *clause) timedLiteral(n *ast.A_Const) (plan.Expr, error) {
+	if text := n.GetSval(); text != nil {
+		return constantOf(types.Value{Text: text.Sval, Int: c.now.UnixMicro()}), nil
+	}
+	return literal(n)
+}
 
 func literal(n *ast.A_Const) (plan.Expr, error) {
 	switch v := n.Val.(type) {
@@ -64,79 +70,4 @@ func number(text string) (types.Value, error) {
 	default:
 		return types.NewInt(types.BigInt, n), nil
 	}
-}
-
-// The bits of an interval's modifier, which lists the fields of a range such as DAY TO SECOND.
-const (
-	monthField  = 1 << 1
-	yearField   = 1 << 2
-	dayField    = 1 << 3
-	hourField   = 1 << 10
-	minuteField = 1 << 11
-	secondField = 1 << 12
-)
-
-// intervalFields returns the fields of an interval type that has some, and no precision.
-func intervalFields(n *ast.TypeName) (int32, bool) {
-	if len(n.Typmods) != 1 || len(n.ArrayBounds) > 0 || builtinName(n.Names) != "interval" {
-		return 0, false
-	}
-	return n.Typmods[0].GetAConst().GetIval().GetIval(), true
-}
-
-// intervalLiteral reads a literal such as INTERVAL '3' DAY. The last field is the unit of a final bare number,
-// and anything smaller is dropped.
-func intervalLiteral(text string, fields int32) (types.Value, error) {
-	unit, truncate := lastField(fields)
-	parts := strings.Fields(text)
-	if len(parts) > 0 {
-		last := parts[len(parts)-1]
-		if strings.Trim(strings.TrimLeft(last, "+-"), "0123456789.") == "" {
-			text += " " + unit
-		} else if fields == minuteField|secondField && strings.Count(last, ":") == 1 {
-			return types.Value{}, sqlerr.Unsupported("INTERVAL 'mm:ss' MINUTE TO SECOND").WithHint("Write 'hh:mm:ss'.")
-		}
-	}
-	value, err := types.Parse(types.Interval.Type(), text)
-	value.Interval = truncate(value.Interval)
-	return value, err
-}
-
-func lastField(fields int32) (unit string, truncate func(types.Duration) types.Duration) {
-	toMultipleOf := func(step time.Duration) func(types.Duration) types.Duration {
-		return func(d types.Duration) types.Duration {
-			d.Micros -= d.Micros % step.Microseconds()
-			return d
-		}
-	}
-	switch {
-	case fields&secondField != 0:
-		return "second", toMultipleOf(time.Microsecond)
-	case fields&minuteField != 0:
-		return "minute", toMultipleOf(time.Minute)
-	case fields&hourField != 0:
-		return "hour", toMultipleOf(time.Hour)
-	case fields&dayField != 0:
-		return "day", func(d types.Duration) types.Duration { return types.Duration{Months: d.Months, Days: d.Days} }
-	case fields&(yearField|monthField) == yearField:
-		return "year", func(d types.Duration) types.Duration { return types.Duration{Months: d.Months / 12 * 12} }
-	}
-	return "month", func(d types.Duration) types.Duration { return types.Duration{Months: d.Months} }
-}
-
-// valueFunction binds CURRENT_DATE and its like. The zone is UTC.
-func (c *clause) valueFunction(n *ast.SQLValueFunction) (plan.Expr, error) {
-	switch n.Op {
-	case ast.SQLValueFunctionOp_SVFOP_CURRENT_DATE:
-		return constantOf(types.NewInt(types.Date, c.now.Unix()/(24*60*60))), nil
-	case ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:
-		return constantOf(types.NewInt(types.Timestamp, c.now.UnixMicro())), nil
-	case ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:
-		return nil, unsupported(n.Location, "LOCALTIMESTAMP with a precision")
-	}
-	return nil, unsupported(n.Location, valueFunctionName(n))
-}
-
-func valueFunctionName(n *ast.SQLValueFunction) string {
-	return strings.TrimSuffix(strings.TrimPrefix(n.Op.String(), "SVFOP_"), "_N")
 }

@@ -73,10 +73,10 @@ func enumWords(value fmt.Stringer, prefix string) string {
 
 // What PostgreSQL or GaussDB has is refused as unsupported, where any other name that is not found does not exist.
 var (
-	foreignTypes = strings.Fields(`bigserial bit box bytea char cidr circle daterange inet int4range int8range json jsonb
-		jsonpath line lseg macaddr macaddr8 money name numrange oid path pg_lsn point polygon record regclass regproc
-		regtype serial serial2 serial4 serial8 smallserial tid time timestamptz timetz tsquery tsrange tstzrange
-		tsvector unknown uuid varbit xid xml`)
+	foreignTypes = strings.Fields(`bigserial bit box char cidr circle daterange inet int4range int8range json jsonb
+		jsonpath line lseg macaddr macaddr8 money numrange oid path pg_lsn point polygon record regclass regproc
+		regtype serial serial2 serial4 serial8 smallserial tid timetz tsquery tsrange tstzrange
+		tsvector unknown varbit xid xml`)
 
 	foreignColumns = strings.Fields(`cmax cmin ctid tableoid xc_node_id xmax xmin`)
 

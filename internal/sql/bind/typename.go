@@ -15,7 +15,8 @@ import (
 var typeNames = map[string]types.ID{
 	"bool": types.Bool, "int2": types.SmallInt, "int4": types.Int, "int8": types.BigInt, "numeric": types.Numeric,
 	"float4": types.Real, "float8": types.Double, "text": types.Text, "varchar": types.Varchar, "bpchar": types.Char,
-	"date": types.Date, "timestamp": types.Timestamp, "interval": types.Interval,
+	"date": types.Date, "timestamp": types.Timestamp, "timestamptz": types.TimestampTZ, "time": types.Time,
+	"interval": types.Interval, "uuid": types.UUID, "bytea": types.Bytea, "name": types.Text,
 }
 
 const (
@@ -24,8 +25,6 @@ const (
 	maxPrecision = 1000
 	// maxDigits is the precision up to which a numeric is exact here.
 	maxDigits = 38
-	// microsecondDigits is the precision of every timestamp.
-	microsecondDigits = 6
 )
 
 func typeOf(n *ast.TypeName) (types.Type, error) {
@@ -88,13 +87,42 @@ func modified(id types.ID, name string, modifiers []int32) (types.Type, *sqlerr.
 			return t, sqlerr.New(sqlerr.InvalidParameterValue, "length for type %s cannot exceed %d", name, maxLength)
 		}
 		return t, nil
-	case types.Timestamp:
-		if t.Size != microsecondDigits {
-			return t, sqlerr.Unsupported("a timestamp precision other than 6")
+	case types.Time, types.Timestamp, types.TimestampTZ:
+		switch {
+		case len(modifiers) > 1:
+			return t, sqlerr.New(sqlerr.InvalidParameterValue, "invalid type modifier")
+		case t.Size < 0:
+			return t, sqlerr.New(sqlerr.InvalidParameterValue, "%s(%d) precision must not be negative", strings.ToUpper(name), t.Size)
 		}
-		return id.Type(), nil
+		return id.WithPrecision(t.Size), nil
 	case types.Interval:
-		return t, sqlerr.Unsupported("an interval type with a precision, or with fields other than in a literal,")
+		return intervalType(modifiers)
 	}
 	return t, sqlerr.New(sqlerr.SyntaxError, `type modifier is not allowed for type "%s"`, name)
+}
+
+// intervalFields gives the bit that the grammar sets for each field of a range such as DAY TO SECOND.
+var intervalFields = map[types.Unit]int32{
+	types.Year: 1 << 2, types.Month: 1 << 1, types.Day: 1 << 3, types.Hour: 1 << 10, types.Minute: 1 << 11, types.Second: 1 << 12,
+}
+
+// intervalType reads the modifiers of an interval: its fields, and perhaps a precision.
+func intervalType(modifiers []int32) (types.Type, *sqlerr.Error) {
+	const allFields = 1<<15 - 1
+	first, last, places := types.NoUnit, types.Year, int32(types.MaxPrecision)
+	for unit, bit := range intervalFields {
+		if modifiers[0]&bit != 0 {
+			first, last = max(first, unit), min(last, unit)
+		}
+	}
+	if len(modifiers) > 1 {
+		places = modifiers[1]
+	}
+	switch {
+	case len(modifiers) > 2 || first == types.NoUnit || places < 0:
+		return types.Type{}, sqlerr.New(sqlerr.InvalidParameterValue, "invalid INTERVAL type modifier")
+	case modifiers[0] == allFields:
+		return types.Interval.WithPrecision(places), nil
+	}
+	return types.IntervalOf(first, last, places), nil
 }
