@@ -73,8 +73,20 @@ func (n *Window) Output() []Column {
 	return slices.Concat(n.Input.Output(), Map(n.Calls, func(call WindowCall) Column { return call.Result }))
 }
 
-func (n *Window) Inputs() []Node            { return []Node{n.Input} }
-func (n *Window) WithInputs(in []Node) Node { return &Window{in[0], n.PartitionBy, n.OrderBy, n.Calls} }
+func (n *Window) Inputs() []Node { return []Node{n.Input} }
+
+func (n *Window) WithInputs(in []Node) Node {
+	changed := *n
+	changed.Input = in[0]
+	return &changed
+}
+
+// WithCalls returns a copy that has other calls.
+func (n *Window) WithCalls(calls []WindowCall) *Window {
+	changed := *n
+	changed.Calls = calls
+	return &changed
+}
 
 func (n *Window) Exprs() []Expr {
 	exprs := Exprs(slices.Concat(n.PartitionBy, SortColumns(n.OrderBy)))
@@ -93,5 +105,37 @@ func (c WindowCall) MapExprs(f func(Expr) Expr) WindowCall {
 
 // RowNumber returns the window that numbers the rows of each partition from 1, in a bigint column.
 func RowNumber(input Node, partitionBy []Column, orderBy []SortKey, number Column) *Window {
-	return &Window{input, partitionBy, orderBy, []WindowCall{{Name: "row_number", Result: number}}}
+	return &Window{Input: input, PartitionBy: partitionBy, OrderBy: orderBy, Calls: []WindowCall{{Name: "row_number", Result: number}}}
+}
+
+// DefaultFrame is the frame of a window that names none.
+var DefaultFrame = Frame{End: FrameBound{Kind: CurrentRow}}
+
+// String gives the call as in SQL, followed by its frame unless that is the default or has no meaning.
+func (c WindowCall) String() string {
+	args := FormatList(c.Args)
+	if c.Name == "count" && args == "" {
+		args = "*"
+	}
+	text := c.Name + "(" + args + ")"
+	if c.Filter != nil {
+		text += " FILTER (WHERE " + Format(c.Filter) + ")"
+	}
+	if c.Frame != DefaultFrame && c.Frame != (Frame{}) {
+		text += " " + c.Frame.String()
+	}
+	return text
+}
+
+func (f Frame) String() string {
+	return [...]string{"RANGE", "ROWS", "GROUPS"}[f.Unit] + " BETWEEN " + f.Start.String() + " AND " + f.End.String() +
+		[...]string{"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"}[f.Exclude]
+}
+
+func (b FrameBound) String() string {
+	text := [...]string{"UNBOUNDED PRECEDING", "PRECEDING", "CURRENT ROW", "FOLLOWING", "UNBOUNDED FOLLOWING"}[b.Kind]
+	if b.Offset == nil {
+		return text
+	}
+	return Format(b.Offset) + " " + text
 }
