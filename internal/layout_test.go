@@ -17,6 +17,7 @@ const module = "github.com/tenondb/tenon"
 var layers = [][]string{
 	{"cmd"},
 	{"."},
+	{"internal/conformance"},
 	{"internal/shell", "internal/pgwire", "internal/sqltest"},
 	{"internal/coordinator"},
 	{"internal/cluster"},

@@ -2,13 +2,13 @@ package sqltest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tenondb/tenon/internal/coordinator"
-	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
@@ -22,18 +22,12 @@ const hangTimeout = 2 * time.Minute
 
 // check runs statements on a new engine, and describes each thing that went wrong, starting with its line number.
 func (r rerun) check(ctx context.Context, statements []statement) (faults []string, err error) {
-	engine, err := coordinator.Open(coordinator.Config{Nodes: r.nodes, Threads: threads, Stress: r.stress})
+	tenon, err := OpenTenon(coordinator.Config{Nodes: r.nodes, Threads: threads, Stress: r.stress})
 	if err != nil {
 		return nil, err
 	}
-	session := engine.NewSession()
-	defer func() {
-		session.Close()
-		engine.Close()
-		if used := engine.MemoryUsed(); used != 0 && err == nil {
-			err = fmt.Errorf("%d bytes are still reserved after closing", used)
-		}
-	}()
+	defer func() { err = errors.Join(err, tenon.Close()) }()
+	session := tenon.session
 	if err := session.Run(ctx, r.settings, &planText{}); err != nil {
 		return nil, err
 	}
@@ -52,9 +46,9 @@ func (r rerun) check(ctx context.Context, statements []statement) (faults []stri
 func checkAnswer(ctx context.Context, session *coordinator.Session, st statement) string {
 	ctx, cancel := context.WithTimeout(ctx, hangTimeout)
 	defer cancel()
-	out := resultOutput{result: newResult(st)}
-	err := session.Run(ctx, st.sql, &out)
-	got, cause := out.answer(), ""
+	r := newResult(st)
+	err := session.Run(ctx, st.sql, &resultOutput{rowWriter: r})
+	got, cause := r.answer(), ""
 	if err != nil {
 		got, cause = errorAnswer(string(sqlerr.From(err).Code)), " "+err.Error()
 	}
@@ -76,52 +70,6 @@ func checkStreams(ctx context.Context, session *coordinator.Session, st statemen
 		return ""
 	}
 	return fmt.Sprintf("got streams %+v, want %+v:\n%s", got, *st.streams, out.String())
-}
-
-// rowsOnly is the part of a coordinator.Output that scripts do not check.
-type rowsOnly struct{}
-
-func (rowsOnly) Notice(*sqlerr.Error) {}
-func (rowsOnly) Done(string) error    { return nil }
-
-// typeNames are those of PostgreSQL's catalog.
-var typeNames = map[types.ID]string{
-	types.Bool: "bool", types.SmallInt: "int2", types.Int: "int4", types.BigInt: "int8", types.Numeric: "numeric",
-	types.Real: "float4", types.Double: "float8", types.Text: "text", types.Varchar: "varchar", types.Char: "bpchar",
-	types.Date: "date", types.Timestamp: "timestamp", types.Interval: "interval",
-}
-
-// resultOutput feeds a result from a session.
-type resultOutput struct {
-	rowsOnly
-	*result
-	fields []types.Field
-	text   []byte
-}
-
-func (o *resultOutput) Columns(fields []types.Field) error {
-	o.fields = fields
-	columns := make([]string, len(fields))
-	for i, field := range fields {
-		columns[i] = field.Name + ":" + typeNames[field.Type.ID]
-	}
-	o.setColumns(columns)
-	return nil
-}
-
-func (o *resultOutput) Rows(batch *vector.Batch) error {
-	for row := range batch.Rows {
-		for i, column := range batch.Columns {
-			if column.IsNull(row) {
-				o.addNull()
-				continue
-			}
-			o.text = function.AppendText(o.text[:0], o.fields[i].Type, column, row)
-			o.addValue(o.text)
-		}
-		o.endRow()
-	}
-	return nil
 }
 
 // planText collects the lines of an EXPLAIN.

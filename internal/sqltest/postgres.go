@@ -1,0 +1,111 @@
+package sqltest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/tenondb/tenon/internal/sqlerr"
+)
+
+var (
+	tenonClause = regexp.MustCompile(`(?i)\s(distribute by (\{[^}]*\}|hash\s*\([^)]*\)|replication|roundrobin)` +
+		`|distributed (by\s*\([^)]*\)|replicated|randomly)|with \((orientation|compression)[^)]*\))`)
+	tenonSetting = regexp.MustCompile(`(?i)^(re)?set (enable_fast_query_shipping|enable_dynamic_filtering|fast_inequality_joins` +
+		`|join_distribution_type|join_max_broadcast_table_size|join_reordering_strategy|skew_option)\b`)
+)
+
+// ForPostgres removes what only Tenon knows from a statement, which leaves nothing of one of its own settings.
+func ForPostgres(sql string) string {
+	if tenonSetting.MatchString(sql) {
+		return ""
+	}
+	return tenonClause.ReplaceAllString(sql, "")
+}
+
+// Postgres is a session in a database of its own, with the C collation and UTC.
+type Postgres struct {
+	admin, conn *pgconn.PgConn
+	config      *pgconn.Config
+}
+
+// OpenPostgres creates a database, as a user who may do so.
+func OpenPostgres(ctx context.Context, connection string) (*Postgres, error) {
+	config, err := pgconn.ParseConfig(connection)
+	if err != nil {
+		return nil, err
+	}
+	p := &Postgres{config: config.Copy()}
+	if p.admin, err = pgconn.ConnectConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	p.config.Database = "tenon_" + rand.Text()
+	p.config.RuntimeParams = map[string]string{"timezone": "UTC", "datestyle": "ISO, MDY", "intervalstyle": "postgres", "jit": "off"}
+	create := fmt.Sprintf(`create database %q template template0 encoding 'UTF8' locale 'C'`, p.config.Database)
+	if err = p.admin.Exec(context.WithoutCancel(ctx), create).Close(); err == nil {
+		p.conn, err = pgconn.ConnectConfig(ctx, p.config)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// Close drops the database, also after an interrupt.
+func (p *Postgres) Close() (err error) {
+	ctx := context.Background()
+	if p.conn != nil {
+		err = p.conn.Close(ctx)
+	}
+	drop := fmt.Sprintf("drop database if exists %q with (force)", p.config.Database)
+	return errors.Join(err, p.admin.Exec(ctx, drop).Close(), p.admin.Close(ctx))
+}
+
+// Ask runs one statement. The error is the connection's: a statement's own is in the outcome.
+func (p *Postgres) Ask(ctx context.Context, sql string) (*Outcome, error) {
+	var o Outcome
+	err := readRows(p.conn.ExecParams(ctx, sql, nil, nil, nil, nil), &o)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return &Outcome{Err: sqlerr.New(sqlerr.Code(refusal.Code), "%s", refusal.Message)}, nil
+	}
+	return &o, err
+}
+
+// Do runs a script that must succeed.
+func (p *Postgres) Do(ctx context.Context, script string) error {
+	return p.conn.Exec(ctx, script).Close()
+}
+
+var postgresTypes = pgtype.NewMap()
+
+func readRows(reader *pgconn.ResultReader, w rowWriter) error {
+	if fields := reader.FieldDescriptions(); fields != nil {
+		columns := make([]string, len(fields))
+		for i, field := range fields {
+			name := strconv.Itoa(int(field.DataTypeOID))
+			if t, known := postgresTypes.TypeForOID(field.DataTypeOID); known {
+				name = t.Name
+			}
+			columns[i] = field.Name + ":" + name
+		}
+		w.setColumns(columns)
+	}
+	for reader.NextRow() {
+		for _, value := range reader.Values() {
+			if value == nil {
+				w.addNull()
+			} else {
+				w.addValue(value)
+			}
+		}
+		w.endRow()
+	}
+	_, err := reader.Close()
+	return err
+}
