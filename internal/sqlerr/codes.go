@@ -52,6 +52,7 @@ const (
 	InvalidColumnReference        Code = "42P10"
 	InvalidTableDefinition        Code = "42P16"
 	IndeterminateDatatype         Code = "42P18"
+	InvalidRecursion              Code = "42P19"
 	OutOfMemory                   Code = "53200"
 	ProgramLimitExceeded          Code = "54000"
 	StatementTooComplex           Code = "54001"

@@ -14,9 +14,6 @@ import (
 func TestUnsupported(t *testing.T) {
 	catalog := newCatalog(t)
 	for sql, name := range map[string]string{
-		"with w as (select 1) select 1":                                         "WITH",
-		"insert into t with w as (select 1) values (1)":                         "WITH",
-		"select 1 except select 2":                                              "EXCEPT",
 		"select 1 into w":                                                       "SELECT INTO",
 		"select sum(a) over () from t":                                          "window function",
 		"select 1 from t window w as ()":                                        "WINDOW",

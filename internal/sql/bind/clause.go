@@ -32,6 +32,8 @@ type setting struct {
 	alias *ast.Alias
 	// wanted gives the types of the select list's unknown literals, for INSERT.
 	wanted []types.Field
+	// ctes are the items of WITH that the query sees, the innermost last, besides those that outer sees.
+	ctes ctes
 }
 
 // clause binds expressions that one plan node will evaluate, and gathers what they need beneath that node.

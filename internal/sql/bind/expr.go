@@ -33,7 +33,7 @@ func (c *clause) expr(node *ast.Node) (operand, error) {
 func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 	switch n := node.Node.(type) {
 	case *ast.Node_AConst:
-		return literal(n.AConst)
+		return c.timedLiteral(n.AConst)
 	case *ast.Node_ColumnRef:
 		return c.column(n.ColumnRef)
 	case *ast.Node_TypeCast:

@@ -123,6 +123,9 @@ func indexes(n int) []int {
 }
 
 func (b *block) table(n *ast.RangeVar) (source, error) {
+	if item := b.findCTE(n); item != nil {
+		return b.readCTE(item, n.Alias)
+	}
 	if view, found, err := b.view(n); found {
 		return view, err
 	}

@@ -30,16 +30,35 @@ func (r result) operands() []operand {
 
 // query binds a SELECT, a VALUES or a set operation.
 func (b *binder) query(s *ast.SelectStmt, where setting) (result, error) {
+	if isSetOperation(s) {
+		return b.declaring(s, where, b.setQuery)
+	}
+	return b.declaring(s, where, b.selectQuery)
+}
+
+// declaring binds a query's WITH, and has body bind the rest.
+func (b *binder) declaring(s *ast.SelectStmt, where setting, body func(*ast.SelectStmt, setting) (result, error)) (result, error) {
 	if err := refuseSelectClauses(s); err != nil {
 		return result{}, err
 	}
-	return b.selectQuery(s, where)
+	items, where, err := b.declare(s.WithClause, where)
+	if err != nil {
+		return result{}, err
+	}
+	bound, err := body(s, where)
+	if err != nil {
+		return result{}, err
+	}
+	return result{items.around(bound.root), bound.targets}, nil
+}
+
+// hasOwnClauses reports whether a VALUES or a set operation is more than its rows.
+func hasOwnClauses(s *ast.SelectStmt) bool {
+	return s.WithClause != nil || len(s.SortClause)+len(s.LockingClause) > 0 || s.LimitCount != nil || s.LimitOffset != nil
 }
 
 func refuseSelectClauses(s *ast.SelectStmt) error {
 	return refuse(nowhere,
-		feature{s.WithClause != nil, "WITH"},
-		feature{s.Op > ast.SetOperation_SETOP_NONE, enumWords(s.Op, "SETOP_")},
 		feature{s.IntoClause != nil, "SELECT INTO"},
 		feature{s.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH ... WITH TIES"},
 		feature{len(s.LockingClause) > 0, "FOR UPDATE or FOR SHARE"})

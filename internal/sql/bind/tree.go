@@ -26,6 +26,24 @@ func content(node *ast.Node) protoreflect.Message {
 	return wrapper.Get(wrapper.WhichOneof(wrapper.Descriptor().Oneofs().Get(0))).Message()
 }
 
+// children returns the messages directly beneath one.
+func children(tree protoreflect.ProtoMessage) []protoreflect.ProtoMessage {
+	var all []protoreflect.ProtoMessage
+	tree.ProtoReflect().Range(func(f protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+		switch {
+		case f.Message() == nil:
+		case f.IsList():
+			for i := range v.List().Len() {
+				all = append(all, v.List().Get(i).Message().Interface())
+			}
+		default:
+			all = append(all, v.Message().Interface())
+		}
+		return true
+	})
+	return all
+}
+
 // location returns the offset of an expression's leftmost token, or -1.
 func location(node *ast.Node) int {
 	if node.GetNode() == nil {
