@@ -39,6 +39,8 @@ type overload struct {
 	safe func(last *types.Value) bool
 	// bind makes the Scalar for arguments that the parameters accept.
 	bind func(args []types.Type) (*Scalar, error)
+	// bindSet takes bind's place for a set-returning function.
+	bindSet func(args []types.Type) *Generator
 }
 
 // registry lists the overloads of each function name and operator spelling.
@@ -55,6 +57,7 @@ var scalars = func() registry {
 	r.markInfallible("overlaps")
 	r.addFields()
 	r.addTexts()
+	r.addSplitElements()
 	r.addCharKeys()
 	r.addLike()
 	r.addExtremes()

@@ -10,13 +10,25 @@ import (
 
 // Resolve chooses among the overloads of a function, or of an operator's spelling, by PostgreSQL's rules.
 func Resolve(name string, args []types.Type) (*Scalar, error) {
+	chosen, cast, err := scalars.resolve(name, args)
+	if err != nil {
+		return nil, err
+	}
+	return chosen.bind(cast)
+}
+
+// Exists reports whether the name is that of an operator, or of a function that is not an aggregate.
+func Exists(name string) bool { return len(scalars[name]) > 0 || IsGenerator(name) }
+
+// resolve returns the overload to call, and the types to cast its arguments to.
+func (r registry) resolve(name string, args []types.Type) (overload, []types.Type, error) {
 	c := call{name: name}
 	for _, arg := range args {
 		c.args = append(c.args, arg.ID)
 	}
-	candidates := c.choose(scalars[name])
+	candidates := c.choose(r[name])
 	if len(candidates) != 1 {
-		return nil, c.failure(len(candidates) > 1)
+		return overload{}, nil, c.failure(len(candidates) > 1)
 	}
 	chosen, cast := candidates[0], slices.Clone(args)
 	for i, arg := range args {
@@ -27,7 +39,7 @@ func Resolve(name string, args []types.Type) (*Scalar, error) {
 			cast[i] = types.Text.Type()
 		}
 	}
-	return chosen.bind(cast)
+	return chosen, cast, nil
 }
 
 func (o overload) parameter(i int) types.ID { return o.parameters[min(i, len(o.parameters)-1)] }

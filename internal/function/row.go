@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/sqlerr"
@@ -17,11 +18,20 @@ type row struct {
 }
 
 func (r row) has(i int) bool                { return i < len(r.args) }
+func (r row) isNull(i int) bool             { return r.args[i].IsNull(r.at) }
 func (r row) bool(i int) bool               { return r.args[i].Bools()[r.at] }
 func (r row) int(i int) int64               { return r.args[i].Ints()[r.at] }
 func (r row) float(i int) float64           { return r.args[i].Floats()[r.at] }
 func (r row) text(i int) []byte             { return r.args[i].Text(r.at) }
 func (r row) interval(i int) types.Duration { return r.args[i].Intervals()[r.at] }
+
+// intOr reads an optional argument.
+func (r row) intOr(i int, otherwise int64) int64 {
+	if r.has(i) {
+		return r.int(i)
+	}
+	return otherwise
+}
 
 // decimal reads an integer, or a numeric in either form.
 func (r row) decimal(i int) types.Decimal {
@@ -165,6 +175,16 @@ func (s shortcut) or(definition Kernel) Kernel {
 			return result, nil
 		}
 		return definition(a, rows, args)
+	}
+}
+
+// pooled makes a kernel of ones that keep state from batch to batch, and so can serve only one worker at a time.
+func pooled(newKernel func() Kernel) Kernel {
+	idle := sync.Pool{New: func() any { return newKernel() }}
+	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
+		k := idle.Get().(Kernel)
+		defer idle.Put(k)
+		return k(a, rows, args)
 	}
 }
 

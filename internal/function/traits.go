@@ -11,6 +11,11 @@ func (r registry) markVolatile(names ...string) {
 	r.mark(names, func(o *overload) { o.volatile = true })
 }
 
+// markReadsNulls says of the overloads that the names have so far that a NULL argument need not give NULL.
+func (r registry) markReadsNulls(names ...string) {
+	r.mark(names, func(o *overload) { o.readsNulls = true })
+}
+
 // markInfallible says of the overloads that the names have so far that no arguments make them fail.
 func (r registry) markInfallible(names ...string) {
 	r.mark(names, func(o *overload) { o.safe = func(*types.Value) bool { return true } })

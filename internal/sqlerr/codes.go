@@ -27,6 +27,7 @@ const (
 	CharacterNotInRepertoire      Code = "22021"
 	InvalidParameterValue         Code = "22023"
 	InvalidEscapeSequence         Code = "22025"
+	ArraySubscriptError           Code = "2202E"
 	InvalidTextRepresentation     Code = "22P02"
 	BadCopyFileFormat             Code = "22P04"
 	NotNullViolation              Code = "23502"

@@ -23,6 +23,9 @@ func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
 		return c.aggregate(name, n)
 	case isTableFunction(name):
 		return nil, unsupported(n.Location, name+" in an expression").WithHint("Call it in FROM.")
+	case function.IsGenerator(name):
+		e, err := c.generate(setCall{name, n.Args, n.Location})
+		return e, cmp.Or(err, checkPlainCall(n))
 	}
 	args, err := mapOrFail(n.Args, c.expr)
 	if err != nil {

@@ -13,41 +13,33 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-const seriesName = "generate_series"
-
 var fileFormats = map[string]plan.FileFormat{"read_csv": plan.CSV, "read_parquet": plan.Parquet}
 
+// isTableFunction reports whether a function returns a table of several columns, which its arguments decide.
 func isTableFunction(name string) bool {
 	_, readsFiles := fileFormats[name]
-	return readsFiles || name == seriesName || name == "table_skewness"
+	return readsFiles || name == "table_skewness"
 }
 
 func (b *block) tableFunction(n *ast.RangeFunction, lateral scope) (source, error) {
-	node := n.Functions[0].GetList().Items[0]
-	call := node.GetFuncCall()
-	err := refuse(nowhere,
-		feature{n.IsRowsfrom, "ROWS FROM"},
-		feature{n.Ordinality, "WITH ORDINALITY"},
+	c := b.clause("functions in FROM", lateral)
+	call := n.Functions[0].GetList().Items[0].GetFuncCall()
+	name := builtinName(call.GetFuncname())
+	if !isTableFunction(name) {
+		return c.rowsFrom(n)
+	}
+	err := refuse(call.Location,
+		feature{n.IsRowsfrom, name + " in ROWS FROM"},
+		feature{n.Ordinality, name + " WITH ORDINALITY"},
 		feature{len(n.Coldeflist) > 0, "a column definition list"})
 	if err != nil {
 		return source{}, err
-	}
-	c := b.clause("functions in FROM", lateral)
-	name := builtinName(call.GetFuncname())
-	if !isTableFunction(name) {
-		if _, err := c.expr(node); err != nil {
-			return source{}, err
-		}
-		return source{}, sqlerr.Unsupported("a scalar function in FROM").At(location(node))
 	}
 	if err := checkPlainCall(call); err != nil {
 		return source{}, err
 	}
 	if format, readsFiles := fileFormats[name]; readsFiles {
 		return c.readFiles(name, format, call, n.Alias)
-	}
-	if name == seriesName {
-		return c.series(call, n.Alias)
 	}
 	return c.skewness(name, call, n.Alias)
 }
@@ -79,14 +71,10 @@ func constant(o operand, t types.ID) (types.Value, error) {
 	return value, err
 }
 
-func undefinedFunction(call *ast.FuncCall, args []operand) *sqlerr.Error {
-	return errorAt(call.Location, sqlerr.UndefinedFunction, "function %s does not exist", signature(call, args)).
-		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
-}
-
-func signature(call *ast.FuncCall, args []operand) string {
+func undefinedFunction(name string, args []operand, at int32) *sqlerr.Error {
 	names := plan.Map(args, func(o operand) string { return o.id().String() })
-	return builtinName(call.Funcname) + "(" + strings.Join(names, ", ") + ")"
+	return errorAt(at, sqlerr.UndefinedFunction, "function %s(%s) does not exist", name, strings.Join(names, ", ")).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }
 
 // accepts reports whether the arguments can be passed as the given types with no cast written.
@@ -116,7 +104,7 @@ func (c *clause) readFiles(name string, format plan.FileFormat, call *ast.FuncCa
 		positional = append(positional, o)
 	}
 	if !accepts(positional, []types.ID{types.Text}) {
-		return source{}, withFileUsage(undefinedFunction(call, positional), name)
+		return source{}, withFileUsage(undefinedFunction(name, positional, call.Location), name)
 	}
 	pattern, err := constant(positional[0], types.Text)
 	if err != nil {
@@ -155,7 +143,7 @@ func (c *clause) skewness(name string, call *ast.FuncCall, alias *ast.Alias) (so
 	}
 	parameters := []types.ID{types.Text, types.Text, types.BigInt}
 	if len(args) == 0 || !accepts(args, parameters[:min(len(args), len(parameters))]) {
-		return source{}, undefinedFunction(call, args)
+		return source{}, undefinedFunction(name, args, call.Location)
 	}
 	values := make([]types.Value, len(args))
 	for i, arg := range args {
