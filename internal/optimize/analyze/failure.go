@@ -31,6 +31,6 @@ func callMayFail(e *plan.Call) bool {
 
 func castMayFail(from types.ID, to types.Type) bool {
 	// The number types are declared from narrow to wide.
-	widens := from.IsNumber() && to.ID.IsNumber() && from <= to.ID
+	widens := from.IsNumber() && to.ID.IsNumber() && from <= to.ID || from.IsTimestamp() && to.ID.IsTimestamp()
 	return to.Size != 0 || !widens && !to.ID.IsText()
 }

@@ -27,51 +27,25 @@ func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
 		e, err := c.generate(setCall{name, n.Args, n.Location})
 		return e, cmp.Or(err, checkPlainCall(n))
 	}
-	args, err := mapOrFail(n.Args, c.expr)
-	if err != nil {
-		return nil, err
-	}
-	var e plan.Expr
-	if to, isType := typeNames[name]; isType && len(args) == 1 && args[0].casts(to, function.Explicit) {
-		e, err = cast(args[0], to.Type(), true)
-	} else if name == "overlaps" && len(args) == 4 {
-		e, err = c.overlaps(args, n.Location)
-	} else {
-		e, err = apply(name, args, n.Location)
+	e, err := c.timeCall(name, n)
+	if e == nil && err == nil {
+		e, err = c.scalarCall(name, n)
 	}
 	return e, cmp.Or(err, checkPlainCall(n))
 }
 
-// overlaps binds (s1, e1) OVERLAPS (s2, e2) as a call on four dates or four timestamps. An end may be a length.
-func (c *clause) overlaps(args []operand, at int32) (plan.Expr, error) {
-	for i := 0; i < len(args); i += 2 {
-		start, end := &args[i], &args[i+1]
-		if end.id() != types.Interval || !start.casts(types.Timestamp, function.Implicit) {
-			continue
-		}
-		var err error
-		if start.expr, err = convert(*start, types.Timestamp.Type()); err != nil {
-			return nil, err
-		}
-		if *start, err = c.repeatable(*start); err != nil {
-			return nil, err
-		}
-		if end.expr, err = apply("+", args[i:i+2], at); err != nil {
-			return nil, err
-		}
+func (c *clause) scalarCall(name string, n *ast.FuncCall) (plan.Expr, error) {
+	args, err := mapOrFail(n.Args, c.expr)
+	if err != nil {
+		return nil, err
 	}
-	// A literal beside dates keeps its time of day.
-	if slices.ContainsFunc(args, func(o operand) bool { return o.id() == types.Date }) {
-		for i, arg := range args {
-			if arg.isUnknown() {
-				var err error
-				if args[i].expr, err = convert(arg, types.Timestamp.Type()); err != nil {
-					return nil, err
-				}
-			}
-		}
+	switch to, isType := typeNames[name]; {
+	case isType && len(args) == 1 && args[0].casts(to, function.Explicit):
+		return cast(args[0], to.Type(), true)
+	case name == "pg_typeof" && len(args) == 1:
+		return constantOf(types.NewText(args[0].id().String())), nil
 	}
-	return apply("overlaps", args, at)
+	return apply(name, args, n.Location)
 }
 
 func refuseCallClauses(n *ast.FuncCall) error {
