@@ -8,7 +8,7 @@ import (
 // Aggregate is one overload of an aggregate function. Its state is a few ordinary columns, each the result of a Fold,
 // so state can be merged, sent or stored like any other rows. Every fold is given all the arguments.
 type Aggregate struct {
-	// Args has at most two types, to which an argument with another ID must be cast.
+	// Args are the types to which an argument with another ID must be cast. Folds read at most two.
 	Args   []types.Type
 	Result types.Type
 	// State[i] is the type of what Folds[i] computes.
@@ -19,6 +19,10 @@ type Aggregate struct {
 	// IgnoresDuplicates says that DISTINCT changes nothing.
 	IgnoresDuplicates bool
 	Order             OrderEffect
+	// Pick is how an aggregate WithinGroup finds each group's result. Its one fold only keeps what Pick returns.
+	Pick func(a *vector.Arena, groups SortedGroups) (*vector.Vector, error)
+	// Counts says that the result for no rows is zero, and not NULL.
+	Counts bool
 }
 
 // OrderEffect is what the order of its rows does to an aggregate's result.
@@ -35,43 +39,92 @@ const (
 	WithinGroup
 )
 
-// aggregates gives each function's overload for an argument, or nil.
-var aggregates = map[string]func(arg types.ID) *Aggregate{
-	"count":    func(arg types.ID) *Aggregate { return aggregateOf(arg, Fold{countValues, types.BigInt}) },
-	"sum":      sumAggregate,
-	"avg":      averageAggregate,
-	"min":      func(arg types.ID) *Aggregate { return orderAggregate(keepLeast, arg) },
-	"max":      func(arg types.ID) *Aggregate { return orderAggregate(keepGreatest, arg) },
-	"bool_and": func(arg types.ID) *Aggregate { return logicAggregate(keepLeast, arg) },
-	"every":    func(arg types.ID) *Aggregate { return logicAggregate(keepLeast, arg) },
-	"bool_or":  func(arg types.ID) *Aggregate { return logicAggregate(keepGreatest, arg) },
+// CountRows names count(*) with any arguments, which only DISTINCT reads. SQL cannot call it.
+const CountRows = "count rows"
+
+// aggregateChoice gives a function's overload for some arguments, or nil.
+type aggregateChoice func(args []types.ID) *Aggregate
+
+var aggregates = map[string]aggregateChoice{
+	CountRows:   countOfRows,
+	"count":     countAggregate,
+	"sum":       ofOneArgument(sumAggregate),
+	"avg":       ofOneArgument(averageAggregate),
+	"min":       orderAggregate(keepLeast),
+	"max":       orderAggregate(keepGreatest),
+	"bool_and":  logicAggregate(keepLeast),
+	"every":     logicAggregate(keepLeast),
+	"bool_or":   logicAggregate(keepGreatest),
+	"bit_and":   bitAggregate(andBits),
+	"bit_or":    bitAggregate(orBits),
+	"bit_xor":   bitAggregate(xorBits),
+	"any_value": ofOneArgument(anyValue),
+
+	"string_agg": stringAggregate,
+
+	"var_pop":     spread{}.aggregate(),
+	"var_samp":    spread{ofSample: true}.aggregate(),
+	"variance":    spread{ofSample: true}.aggregate(),
+	"stddev_pop":  spread{root: true}.aggregate(),
+	"stddev_samp": spread{ofSample: true, root: true}.aggregate(),
+	"stddev":      spread{ofSample: true, root: true}.aggregate(),
+
+	"regr_count":     pairAggregate(types.BigInt, pairMoments.count),
+	"regr_avgx":      pairAggregate(types.Double, pairMoments.averageX),
+	"regr_avgy":      pairAggregate(types.Double, pairMoments.averageY),
+	"regr_sxx":       pairAggregate(types.Double, pairMoments.squaresX),
+	"regr_syy":       pairAggregate(types.Double, pairMoments.squaresY),
+	"regr_sxy":       pairAggregate(types.Double, pairMoments.productsXY),
+	"regr_slope":     pairAggregate(types.Double, pairMoments.slope),
+	"regr_intercept": pairAggregate(types.Double, pairMoments.intercept),
+	"regr_r2":        pairAggregate(types.Double, pairMoments.determination),
+	"corr":           pairAggregate(types.Double, pairMoments.correlation),
+	"covar_pop":      pairAggregate(types.Double, pairMoments.populationCovariance),
+	"covar_samp":     pairAggregate(types.Double, pairMoments.sampleCovariance),
+
+	"percentile_cont": continuousPercentile,
+	"percentile_disc": discretePercentile,
+	"mode":            ofOneArgument(func(arg types.ID) *Aggregate { return orderedSetAggregate(arg, pickMode) }),
 }
 
 // IsAggregate reports whether name is an aggregate function's.
-func IsAggregate(name string) bool { return aggregates[name] != nil }
+func IsAggregate(name string) bool { return aggregates[name] != nil && name != CountRows }
 
 // ResolveAggregate chooses an overload as PostgreSQL does. The name count with no arguments is count(*).
+// What an ordered-set aggregate sorts is its last argument.
 func ResolveAggregate(name string, args []types.Type) (*Aggregate, error) {
-	if name == "count" && len(args) == 0 {
-		all := aggregateOf(types.Unknown, Fold{countRows, types.BigInt})
-		all.Args = nil
-		return all, nil
-	}
 	c := call{name: name}
 	for _, arg := range args {
 		c.args = append(c.args, arg.ID)
 	}
-	overloadFor := aggregates[name]
-	if overloadFor == nil || len(args) != 1 {
+	choose := aggregates[name]
+	if choose == nil {
 		return nil, c.failure(false)
 	}
-	if found := overloadFor(args[0].ID); found != nil {
-		if found.Result.ID == types.Char {
-			found.Result = args[0] // its length pads the output
-		}
-		return found, nil
+	found := choose(c.args)
+	if found == nil {
+		// Where an argument of unknown type is all that is wrong, several overloads would take it.
+		last := len(args) - 1
+		return nil, c.failure(last >= 0 && args[last].ID == types.Unknown && choose(append(c.args[:last:last], types.Int)) != nil)
 	}
-	return nil, c.failure(args[0].ID == types.Unknown)
+	if found.Result.ID == types.Char {
+		found.Result = args[len(args)-1] // its length pads the output
+	}
+	return found, nil
+}
+
+func ofOneArgument(choose func(arg types.ID) *Aggregate) aggregateChoice {
+	return func(args []types.ID) *Aggregate {
+		if len(args) != 1 {
+			return nil
+		}
+		return choose(args[0])
+	}
+}
+
+// arePairOf reports whether there are two arguments, and both convert to a type without being asked.
+func arePairOf(args []types.ID, t types.ID) bool {
+	return len(args) == 2 && CanCast(args[0], t, Implicit) && CanCast(args[1], t, Implicit)
 }
 
 // aggregateOf returns the aggregate whose result is that of its first fold.
@@ -85,98 +138,4 @@ func aggregateOf(arg types.ID, folds ...Fold) *Aggregate {
 	}
 	aggregate.Finish = func(_ *vector.Arena, state []*vector.Vector) (*vector.Vector, error) { return state[0], nil }
 	return aggregate
-}
-
-func sumAggregate(arg types.ID) *Aggregate {
-	switch arg {
-	case types.SmallInt, types.Int:
-		return aggregateOf(arg, Fold{addUp, types.BigInt})
-	case types.BigInt:
-		return aggregateOf(arg, Fold{addUp, types.Numeric})
-	case types.Numeric, types.Real, types.Double, types.Interval:
-		return aggregateOf(arg, Fold{addUp, arg})
-	}
-	return nil
-}
-
-// averageAggregate counts its values as rows less NULLs: the first count is shared with count(*) and other averages,
-// and the second costs nothing where there are no NULLs.
-func averageAggregate(arg types.ID) *Aggregate {
-	sum := sumAggregate(arg)
-	if sum == nil {
-		return nil
-	}
-	total, result := sum.Folds[0], types.Numeric
-	switch {
-	case arg.IsFloat():
-		total.result, result = types.Double, types.Double
-	case arg == types.Interval:
-		result = arg
-	}
-	average := aggregateOf(arg, total, Fold{countRows, types.BigInt}, Fold{countNulls, types.BigInt})
-	average.Result, average.Finish = result.Type(), finishAverage
-	return average
-}
-
-func orderAggregate(operation foldOperation, arg types.ID) *Aggregate {
-	switch arg {
-	case types.Bool:
-		return nil
-	case types.Unknown, types.Varchar:
-		arg = types.Text
-	}
-	return extremeAggregate(operation, arg)
-}
-
-func logicAggregate(operation foldOperation, arg types.ID) *Aggregate {
-	if arg != types.Bool && arg != types.Unknown {
-		return nil
-	}
-	return extremeAggregate(operation, types.Bool)
-}
-
-func extremeAggregate(operation foldOperation, arg types.ID) *Aggregate {
-	extreme := aggregateOf(arg, Fold{operation, arg})
-	extreme.IgnoresDuplicates = true
-	return extreme
-}
-
-func finishAverage(a *vector.Arena, state []*vector.Vector) (*vector.Vector, error) {
-	switch state[0].Kind {
-	case vector.Float:
-		return divideSums(a, state[0], state[1:], func(sum float64, n int64) (float64, error) {
-			if sum == 0 {
-				return 0, nil // not -0, which a sum can be
-			}
-			return sum / float64(n), nil
-		})
-	case vector.Interval:
-		return divideSums(a, state[0], state[1:], func(sum types.Duration, n int64) (types.Duration, error) {
-			return sum.Div(float64(n))
-		})
-	}
-	averages, err := divideSums(a, a.AsDecimals(state[0]), state[1:], func(sum types.Decimal, n int64) (types.Decimal, error) {
-		return sum.Div(types.NewDecimal(n, 0))
-	})
-	if err != nil {
-		return nil, err
-	}
-	return asIntsIfUniform(a, averages), nil
-}
-
-// divideSums divides each sum by its count of rows less its count of NULLs.
-func divideSums[T vector.Element](a *vector.Arena, sums *vector.Vector, counts []*vector.Vector, divide func(T, int64) (T, error)) (_ *vector.Vector, err error) {
-	quotients := a.New(sums.Kind, sums.Len())
-	quotients.Nulls = sums.Nulls
-	out, rows, nulls := vector.Values[T](quotients), counts[0].Ints(), counts[1].Ints()
-	clear(out)
-	for i, sum := range vector.Values[T](sums) {
-		if sums.IsNull(i) {
-			continue
-		}
-		if out[i], err = divide(sum, rows[i]-nulls[i]); err != nil {
-			return nil, err
-		}
-	}
-	return quotients, nil
 }

@@ -2,8 +2,30 @@ package function
 
 import (
 	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
+
+func countAggregate(args []types.ID) *Aggregate {
+	switch len(args) {
+	case 0:
+		return countOfRows(nil)
+	case 1:
+		count := aggregateOf(args[0], Fold{countValues, types.BigInt})
+		count.Counts = true
+		return count
+	}
+	return nil
+}
+
+func countOfRows(args []types.ID) *Aggregate {
+	count := aggregateOf(types.Unknown, Fold{countRows, types.BigInt})
+	count.Args, count.Counts = nil, true
+	for _, arg := range args {
+		count.Args = append(count.Args, arg.Type())
+	}
+	return count
+}
 
 // countAccumulator counts rows, values or NULLs. It never reads a value.
 type countAccumulator struct {

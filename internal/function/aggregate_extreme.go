@@ -6,17 +6,43 @@ import (
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
+
+func orderAggregate(operation foldOperation) aggregateChoice {
+	return ofOneArgument(func(arg types.ID) *Aggregate {
+		switch arg {
+		case types.Bool, types.UUID, types.Bytea:
+			return nil
+		case types.Unknown, types.Varchar:
+			arg = types.Text
+		}
+		return extremeAggregate(operation, arg)
+	})
+}
+
+func logicAggregate(operation foldOperation) aggregateChoice {
+	return ofOneArgument(func(arg types.ID) *Aggregate {
+		if arg != types.Bool && arg != types.Unknown {
+			return nil
+		}
+		return extremeAggregate(operation, types.Bool)
+	})
+}
+
+func extremeAggregate(operation foldOperation, arg types.ID) *Aggregate {
+	extreme := aggregateOf(arg, Fold{operation, arg})
+	extreme.IgnoresDuplicates = true
+	return extreme
+}
 
 func newExtremeReducer(region *memory.Region, t types.ID, greatest bool) reducer {
 	direction := 2*kernel.Bit(greatest) - 1
 	kind := vector.KindOf(t.Type())
 	switch kind {
 	case vector.Text:
-		return &textExtreme{nullableArray: newNullableArray(region, textSlot{}), direction: direction}
+		return &textExtreme{newTextArray(region), direction}
 	case vector.Interval:
 		return newPairwiseReducer(region, kind, furthest(direction, func(x, y types.Duration) int { return x.Span().Compare(y.Span()) }))
 	}
@@ -97,55 +123,25 @@ func (e *wordExtreme) State(a *vector.Arena, from, to int) (*vector.Vector, erro
 	return v, nil
 }
 
-// textExtreme keeps each group's text in a slot of a heap. A slot that is outgrown is replaced by one at least
-// twice as large, so the heap stays within a constant factor of the longest texts.
+// textExtreme keeps a copy of each group's least or greatest text.
 type textExtreme struct {
-	nullableArray[textSlot]
-	heap      []byte
+	textArray
 	direction int
-}
-
-type textSlot struct {
-	span     kernel.Span
-	capacity int
 }
 
 func (e *textExtreme) Update(a *vector.Arena, in FoldInput) error {
 	in = in.withoutNulls(a)
 	spans := in.Values.Spans()
 	for i, group := range in.everyGroup(a) {
-		text, slot := spans[i].In(in.Values.Heap), &e.values[group]
-		if !e.empty.values[group] && bytes.Compare(text, slot.span.In(e.heap))*e.direction <= 0 {
+		text := spans[i].In(in.Values.Heap)
+		if !e.empty.values[group] && bytes.Compare(text, e.values[group].span.In(e.heap))*e.direction <= 0 {
 			continue
 		}
-		if err := e.store(slot, text); err != nil {
+		room, err := e.resize(group, 0, len(text))
+		if err != nil {
 			return err
 		}
-		e.empty.values[group] = false
+		copy(room, text)
 	}
 	return nil
-}
-
-func (e *textExtreme) store(slot *textSlot, text []byte) (err error) {
-	offset := slot.span.Offset()
-	if len(text) > slot.capacity {
-		offset, slot.capacity = len(e.heap), max(len(text), 2*slot.capacity)
-		if offset+slot.capacity > kernel.MaxHeapSize {
-			return sqlerr.New(sqlerr.ProgramLimitExceeded, "one node cannot hold more than 64 GB of text for min or max")
-		}
-		if e.heap, err = memory.Resize(e.region, e.heap, offset+slot.capacity); err != nil {
-			return err
-		}
-	}
-	slot.span = kernel.NewSpan(offset, copy(e.heap[offset:], text))
-	return nil
-}
-
-func (e *textExtreme) State(a *vector.Arena, from, to int) (*vector.Vector, error) {
-	v := a.New(vector.Text, to-from)
-	v.Heap, v.Nulls = e.heap, e.nulls(from, to)
-	for i, slot := range e.values[from:to] {
-		v.Spans()[i] = slot.span
-	}
-	return v, nil
 }

@@ -22,6 +22,14 @@ const (
 	addUp
 	keepLeast
 	keepGreatest
+	keepFirst
+	andBits
+	orBits
+	xorBits
+	joinTexts
+	addExactMoments
+	addFloatMoments
+	addPairMoments
 )
 
 // ReadsArgument is false if the fold needs only the number of rows.
@@ -52,13 +60,25 @@ type Accumulator interface {
 
 // NewAccumulator returns an accumulator with no groups, which keeps its state in region.
 func (f Fold) NewAccumulator(region *memory.Region) Accumulator {
-	switch {
-	case f.operation < addUp:
-		return &countAccumulator{operation: f.operation, counts: groupArray[int64]{region: region}}
-	case f.operation == addUp:
+	switch f.operation {
+	case addUp:
 		return selfMerging{newSumReducer(region, f.result)}
+	case keepLeast, keepGreatest:
+		return selfMerging{newExtremeReducer(region, f.result, f.operation == keepGreatest)}
+	case keepFirst:
+		return selfMerging{newFirstReducer(region, f.result)}
+	case andBits, orBits, xorBits:
+		return selfMerging{newBitReducer(region, f.operation)}
+	case joinTexts:
+		return &textJoiner{newTextArray(region)}
+	case addExactMoments:
+		return newPackedAccumulator(region, updateExactMoments, (*exactMoments).merge)
+	case addFloatMoments:
+		return newPackedAccumulator(region, updateFloatMoments, (*floatMoments).merge)
+	case addPairMoments:
+		return newPackedAccumulator(region, updatePairMoments, (*pairMoments).merge)
 	}
-	return selfMerging{newExtremeReducer(region, f.result, f.operation == keepGreatest)}
+	return &countAccumulator{operation: f.operation, counts: groupArray[int64]{region: region}}
 }
 
 // reducer is an accumulator whose state is one more value of the sort that it folds.

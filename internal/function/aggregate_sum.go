@@ -10,6 +10,29 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
+func sumAggregate(arg types.ID) *Aggregate {
+	switch arg {
+	case types.SmallInt, types.Int:
+		return aggregateOf(arg, Fold{addUp, types.BigInt})
+	case types.BigInt:
+		return aggregateOf(arg, Fold{addUp, types.Numeric})
+	case types.Numeric:
+		return aggregateOf(arg, Fold{addUp, arg})
+	case types.Real, types.Double:
+		sum := aggregateOf(arg, Fold{addUp, arg})
+		sum.Order = VariesWithOrder
+		return sum
+	}
+	if isDuration(arg) {
+		return aggregateOf(types.Interval, Fold{addUp, types.Interval})
+	}
+	return nil
+}
+
+func isDuration(arg types.ID) bool {
+	return arg != types.Unknown && CanCast(arg, types.Interval, Implicit)
+}
+
 func newSumReducer(region *memory.Region, result types.ID) reducer {
 	// -0 is the only float that changes no other when added to it.
 	zero := math.Copysign(0, -1)

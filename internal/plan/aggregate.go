@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/types"
@@ -32,7 +33,8 @@ type AggregateCall struct {
 	Name string
 	// Args is empty for count(*).
 	Args []Expr
-	// Distinct and Order occur only in a Complete aggregation.
+	// Distinct and Order occur only in a Complete aggregation. An ordered-set aggregate sorts on its last argument,
+	// with NULLs last. With Distinct, the keys of Order are among the arguments.
 	Distinct bool
 	Order    []AggregateOrder
 	// Filter is nil, or picks the rows that the call sees.
@@ -85,42 +87,75 @@ func (c AggregateCall) MapExprs(f func(Expr) Expr) AggregateCall {
 // ArgTypes returns the types by which the function is found.
 func (c AggregateCall) ArgTypes() []types.Type { return Map(c.Args, Expr.Type) }
 
+// resolved returns the call's function. One that cannot be found has no traits, and fails when the plan is run.
+func (c AggregateCall) resolved() *function.Aggregate {
+	found, err := function.ResolveAggregate(c.Name, c.ArgTypes())
+	if err != nil {
+		return &function.Aggregate{}
+	}
+	return found
+}
+
 // OfNoRows returns the call's result over an empty input.
 func (c AggregateCall) OfNoRows() types.Value {
-	if c.Name == "count" {
+	if c.resolved().Counts {
 		return types.NewInt(types.BigInt, 0)
 	}
 	return types.Null(c.Result.T)
 }
 
 // SeesOrder reports whether the call's result shows the order in which its input arrives.
-func (c AggregateCall) SeesOrder() bool { return c.Name == "string_agg" && len(c.Order) == 0 }
+func (c AggregateCall) SeesOrder() bool {
+	return len(c.Order) == 0 && c.resolved().Order == function.ShowsOrder
+}
+
+// VariesWithOrder reports whether the same rows in another order can give another result, as ties in Order can.
+func (c AggregateCall) VariesWithOrder() bool { return c.resolved().Order != function.IgnoresOrder }
 
 // WithState returns the calls of a Complete aggregation as two phases share them,
 // or false if one of them needs its rows as they are.
 func WithState(calls []AggregateCall, columns *Columns) ([]AggregateCall, bool) {
 	calls = slices.Clone(calls)
 	for i, call := range calls {
-		resolved, err := function.ResolveAggregate(call.Name, call.ArgTypes())
-		if call.Distinct || len(call.Order) > 0 || err != nil {
+		if call.Distinct || len(call.Order) > 0 || call.SeesOrder() {
 			return nil, false
 		}
-		calls[i].State = Map(resolved.State, func(t types.Type) Column { return columns.New(call.Result.Name, t) })
+		calls[i].State = Map(call.resolved().State, func(t types.Type) Column { return columns.New(call.Result.Name, t) })
 	}
 	return calls, true
 }
 
 // String returns the call as SQL text.
 func (c AggregateCall) String() string {
-	args := FormatList(c.Args)
+	args, order := FormatList(c.Args), "ORDER BY "+strings.Join(Map(c.Order, AggregateOrder.String), ", ")
 	switch {
 	case len(c.Args) == 0:
 		args = "*"
-	case c.Distinct:
+	case c.resolved().Order == function.WithinGroup:
+		args = FormatList(c.Args[:len(c.Args)-1]) + ") WITHIN GROUP (" + order
+	case len(c.Order) > 0:
+		args += " " + order
+	}
+	if c.Distinct {
 		args = "DISTINCT " + args
 	}
 	if c.Filter != nil {
 		return c.Name + "(" + args + ") FILTER (WHERE " + Format(c.Filter) + ")"
 	}
 	return c.Name + "(" + args + ")"
+}
+
+// String returns the key as SQL text.
+func (o AggregateOrder) String() string {
+	text := Format(o.Key)
+	if o.Descending {
+		text += " DESC"
+	}
+	switch {
+	case o.NullsFirst == o.Descending:
+		return text
+	case o.NullsFirst:
+		return text + " NULLS FIRST"
+	}
+	return text + " NULLS LAST"
 }

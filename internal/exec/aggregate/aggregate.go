@@ -8,6 +8,9 @@
 // The cache is an array indexed by small integers and dictionary codes, and spares most rows the hashing.
 // What a table holds can be read out as ordinary rows of keys and state, and merged into another. That one step
 // joins the workers' tables, partition by partition if they are large, and leads from a Partial aggregation to a Final.
+//
+// A call with DISTINCT, or one that needs its rows in order, is folded only once all of them are known: from a second
+// set of tables, or after one sort on the keys and the order together.
 package aggregate
 
 import (
@@ -28,8 +31,8 @@ type Aggregation struct {
 	feeds  []*feed
 	calls  []call
 	groups *grouping
-	// distinctOnly says that every group and every value arrives by way of a DISTINCT feed.
-	distinctOnly bool
+	// allWait says that every group and every value arrives by way of a feed that waits for all its rows.
+	allWait bool
 }
 
 // New returns the operator for n, whose input batches have the columns of n.Input.
@@ -51,9 +54,9 @@ func New(q *exec.Query, n *plan.Aggregate) (*Aggregation, error) {
 			return nil, err
 		}
 	}
-	distinctOnly := slices.ContainsFunc(r.feeds, func(f *feed) bool { return f.condition == nil }) &&
-		!slices.ContainsFunc(r.feeds, func(f *feed) bool { return !f.distinct })
-	return &Aggregation{n.Phase, keys, r.feeds, r.calls, newGrouping(q, kinds, r.folds), distinctOnly}, nil
+	allWait := slices.ContainsFunc(r.feeds, func(f *feed) bool { return f.condition == nil }) &&
+		!slices.ContainsFunc(r.feeds, func(f *feed) bool { return !f.waits() })
+	return &Aggregation{n.Phase, keys, r.feeds, r.calls, newGrouping(q, kinds, r.folds), allWait}, nil
 }
 
 // Open implements exec.Sink.
@@ -67,7 +70,7 @@ func (g *Aggregation) push(w *exec.Worker, b *vector.Batch) error {
 		return err
 	}
 	var groups []uint32
-	if !g.distinctOnly {
+	if !g.allWait {
 		if groups, err = g.groups.tableOf(w).assign(w, b.Rows, keys); err != nil {
 			return err
 		}
@@ -97,16 +100,19 @@ func (g *Aggregation) pushToFeed(w *exec.Worker, f *feed, b *vector.Batch, group
 	if err != nil {
 		return err
 	}
-	if !f.distinct {
+	if !f.waits() {
 		return g.fold(w, f, b.Rows, groups, values)
 	}
 	keys, err := g.keys.Eval(a, b)
 	if err != nil {
 		return err
 	}
-	both := a.Vectors(len(keys) + len(values))
-	copy(both[copy(both, keys):], values)
-	_, err = f.seen.tableOf(w).assign(w, b.Rows, both)
+	both := a.Batch(b.Rows, len(keys)+len(values))
+	copy(both.Columns[copy(both.Columns, keys):], values)
+	if f.sorted {
+		return f.rows.Add(w, both)
+	}
+	_, err = f.seen.tableOf(w).assign(w, b.Rows, both.Columns)
 	return err
 }
 
@@ -118,8 +124,11 @@ func (g *Aggregation) fold(w *exec.Worker, f *feed, rows int, groups []uint32, v
 	}
 	for _, r := range f.routes {
 		in := function.FoldInput{Rows: rows, Groups: groups}
-		if r.value != noValue {
-			in.Values = values[r.value]
+		if len(r.args) > 0 {
+			in.Values = values[r.args[0]]
+		}
+		if len(r.args) > 1 {
+			in.Second = values[r.args[1]]
 		}
 		if err := step(accumulators[r.fold], w.Arena, in); err != nil {
 			return err
@@ -129,18 +138,21 @@ func (g *Aggregation) fold(w *exec.Worker, f *feed, rows int, groups []uint32, v
 }
 
 // Finish implements exec.Sink.
-func (g *Aggregation) Finish() error {
+func (g *Aggregation) Finish() (err error) {
 	for _, f := range g.feeds {
-		if f.distinct {
-			if err := g.foldDistinct(f); err != nil {
-				return err
-			}
+		if f.sorted {
+			err = g.foldSorted(f)
+		} else if f.distinct {
+			err = g.foldDistinct(f)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return g.groups.finish()
 }
 
-// foldDistinct folds each combination of keys and argument once, now that all are known.
+// foldDistinct folds each combination of keys and arguments once, now that all are known.
 func (g *Aggregation) foldDistinct(f *feed) error {
 	if err := f.seen.finish(); err != nil {
 		return err

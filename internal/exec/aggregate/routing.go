@@ -25,64 +25,105 @@ type call struct {
 	folds    []int
 }
 
-// feed is the rows that some calls see, and the values that they read in them.
-type feed struct {
+// view is which rows a call sees, and in what order.
+type view struct {
 	condition plan.Expr // nil for every row
-	exprs     []plan.Expr
-	// distinct feeds have one value, which a group sees once however often it occurs.
+	// A distinct view shows a group each combination of its arguments once.
 	distinct bool
-	routes   []route
+	args     []plan.Expr
+	// A sorted view's order may be empty, which leaves that of the input.
+	sorted, withinGroup bool
+	order               []plan.AggregateOrder
+}
+
+// feed is a view, and the values that its calls read in it.
+type feed struct {
+	view
+	exprs []plan.Expr
+	// orderValues has the index in exprs of each key of the order.
+	orderValues []int
+	routes      []route
 
 	filter eval.Filter
 	values eval.List
-	// seen groups a distinct feed's rows by keys and value.
+	// A feed that waits for all its rows collects their keys and values: in rows if it is sorted, or else in seen.
+	rows *exec.Rows
 	seen *grouping
 }
 
-// route leads one of a feed's values to a fold.
-type route struct{ value, fold int }
-
-const noValue = -1
+// route leads some of a feed's values to a fold, by way of picker's Pick if the feed is within group.
+type route struct {
+	args   []int
+	fold   int
+	picker *function.Aggregate
+}
 
 func (r *routing) add(c plan.AggregateCall, phase plan.Phase) error {
 	aggregate, err := function.ResolveAggregate(c.Name, c.ArgTypes())
 	if err != nil {
 		return err
 	}
-	distinct := c.Distinct && !aggregate.IgnoresDuplicates
-	if distinct && phase != plan.Complete {
-		return sqlerr.New(sqlerr.InternalError, "%s(DISTINCT) cannot be computed in two phases", c.Name)
+	v := viewOf(c, aggregate)
+	if v.waits() && phase != plan.Complete {
+		return sqlerr.New(sqlerr.InternalError, "%s cannot be computed in two phases", c)
 	}
 	folds := make([]int, len(aggregate.Folds))
 	if phase == plan.Final {
-		f := r.feedFor(nil, false, nil)
+		f := r.feedFor(view{})
 		for i, fold := range aggregate.Folds {
-			folds[i] = r.foldFor(f, f.valueFor(c.State[i]), fold)
+			folds[i] = r.foldFor(f, route{args: []int{f.valueFor(c.State[i])}}, fold)
 		}
 	} else {
-		f, argument := r.feedFor(c.Filter, distinct, c.Args), noValue
-		if len(c.Args) > 0 {
-			argument = f.valueFor(c.Args[0])
-		}
+		f := r.feedFor(v)
+		args := plan.Map(c.Args, f.valueFor)
 		for i, fold := range aggregate.Folds {
-			value := noValue
+			var way route
 			if fold.ReadsArgument() {
-				value = argument
+				way.args = args
 			}
-			folds[i] = r.foldFor(f, value, fold)
+			if f.withinGroup {
+				way.picker = aggregate
+			}
+			folds[i] = r.foldFor(f, way, fold)
 		}
 	}
 	r.calls = append(r.calls, call{aggregate, folds})
 	return nil
 }
 
-func (r *routing) feedFor(condition plan.Expr, distinct bool, args []plan.Expr) *feed {
+func viewOf(c plan.AggregateCall, aggregate *function.Aggregate) view {
+	v := view{condition: c.Filter, distinct: c.Distinct && !aggregate.IgnoresDuplicates}
+	if v.distinct {
+		v.args = c.Args
+	}
+	if aggregate.Order == function.ShowsOrder || aggregate.Order != function.IgnoresOrder && len(c.Order) > 0 {
+		v.sorted, v.withinGroup, v.order = true, aggregate.Order == function.WithinGroup, c.Order
+		// Sorting on every argument brings duplicates together.
+		v.order = slices.Concat(v.order, plan.Map(v.args, func(arg plan.Expr) plan.AggregateOrder { return plan.AggregateOrder{Key: arg} }))
+	}
+	return v
+}
+
+// waits reports whether nothing can be folded until every row is known.
+func (v view) waits() bool { return v.distinct || v.sorted }
+
+func (v view) same(other view) bool {
+	sameKey := func(a, b plan.AggregateOrder) bool {
+		return sameValues(a.Key, b.Key) && a.Descending == b.Descending && a.NullsFirst == b.NullsFirst
+	}
+	return v.distinct == other.distinct && v.sorted == other.sorted && v.withinGroup == other.withinGroup &&
+		sameValues(v.condition, other.condition) &&
+		slices.EqualFunc(v.args, other.args, sameValues) && slices.EqualFunc(v.order, other.order, sameKey)
+}
+
+func (r *routing) feedFor(v view) *feed {
 	for _, f := range r.feeds {
-		if f.distinct == distinct && sameValues(f.condition, condition) && (!distinct || slices.EqualFunc(f.exprs, args, sameValues)) {
+		if f.same(v) {
 			return f
 		}
 	}
-	f := &feed{condition: condition, distinct: distinct}
+	f := &feed{view: v}
+	f.orderValues = plan.Map(v.order, func(o plan.AggregateOrder) int { return f.valueFor(o.Key) })
 	r.feeds = append(r.feeds, f)
 	return f
 }
@@ -95,14 +136,15 @@ func (f *feed) valueFor(e plan.Expr) int {
 	return len(f.exprs) - 1
 }
 
-func (r *routing) foldFor(f *feed, value int, fold function.Fold) int {
+func (r *routing) foldFor(f *feed, way route, fold function.Fold) int {
 	for _, existing := range f.routes {
-		if existing.value == value && r.folds[existing.fold] == fold {
+		if slices.Equal(existing.args, way.args) && existing.picker == way.picker && r.folds[existing.fold] == fold {
 			return existing.fold
 		}
 	}
-	f.routes, r.folds = append(f.routes, route{value, len(r.folds)}), append(r.folds, fold)
-	return len(r.folds) - 1
+	way.fold = len(r.folds)
+	f.routes, r.folds = append(f.routes, way), append(r.folds, fold)
+	return way.fold
 }
 
 // sameValues reports whether one evaluation can serve for two expressions, either of which may be nil.
@@ -113,16 +155,30 @@ func sameValues(a, b plan.Expr) bool {
 	return plan.Equal(a, b) && !plan.IsVolatile(a)
 }
 
+// stores reports whether a sorted feed keeps a value for each row. It keeps no constant but one to pick from.
+func (f *feed) stores(value int) bool {
+	_, constant := f.exprs[value].(*plan.Const)
+	return !constant || f.withinGroup && slices.ContainsFunc(f.routes, func(r route) bool { return r.args[len(r.args)-1] == value })
+}
+
 func (f *feed) compile(q *exec.Query, input []plan.Column, keys []vector.Kind) (err error) {
 	if f.condition != nil {
 		if f.filter, err = eval.CompileFilter([]plan.Expr{f.condition}, input); err != nil {
 			return err
 		}
 	}
-	if f.distinct {
-		kinds := plan.Map(f.exprs, func(e plan.Expr) vector.Kind { return vector.KindOf(e.Type()) })
-		f.seen = newGrouping(q, slices.Concat(keys, kinds), nil)
+	var evaluated []plan.Expr
+	for i, e := range f.exprs {
+		if !f.sorted || f.stores(i) {
+			evaluated = append(evaluated, e)
+		}
 	}
-	f.values, err = eval.CompileList(f.exprs, input)
+	switch kinds := slices.Concat(keys, plan.Kinds(evaluated)); {
+	case f.sorted:
+		f.rows = exec.NewRows(q, kinds)
+	case f.distinct:
+		f.seen = newGrouping(q, kinds, nil)
+	}
+	f.values, err = eval.CompileList(evaluated, input)
 	return err
 }
