@@ -11,7 +11,7 @@ import (
 )
 
 // cell is a value without what the engines may disagree on: the width of an integer, the scale of a numeric,
-// the kind of text, and whether a midnight is a date. Equal cells are equal values.
+// the kind of text, binary or timestamp, and whether a midnight is a date. Equal cells are equal values.
 type cell struct {
 	class  types.ID // Unknown for NULL
 	number types.Decimal
@@ -31,7 +31,11 @@ func cellOf(v types.Value) cell {
 		return cell{class: id, number: v.Decimal.Normalize()}
 	case id == types.Date:
 		return cell{class: types.Timestamp, number: types.Decimal{Coefficient: types.Product(v.Int, types.MicrosPerDay)}}
-	case id == types.Timestamp, id == types.Bool:
+	case id.IsTimestamp():
+		return cell{class: types.Timestamp, number: types.NewDecimal(v.Int, 0)}
+	case id.IsBinary():
+		return cell{class: types.Bytea, text: v.Text}
+	case id == types.Time, id == types.Bool:
 		return cell{class: id, number: types.NewDecimal(v.Int, 0)}
 	case id == types.Interval:
 		return cell{class: id, number: types.Decimal{Coefficient: v.Interval.Span()}}

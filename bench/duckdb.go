@@ -63,7 +63,7 @@ func (d *duckDB) scan(ctx context.Context, sql string, visit func([]types.Value)
 		return err
 	}
 	defer func() { err = errors.Join(err, rows.Close()) }()
-	columns, err := rows.Columns()
+	columns, err := rows.ColumnTypes()
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (d *duckDB) scan(ctx context.Context, sql string, visit func([]types.Value)
 			return err
 		}
 		for i, field := range fields {
-			if row[i], err = fromDriver(field); err != nil {
+			if row[i], err = fromDriver(field, columns[i].DatabaseTypeName()); err != nil {
 				return err
 			}
 		}
@@ -85,7 +85,7 @@ func (d *duckDB) scan(ctx context.Context, sql string, visit func([]types.Value)
 	return rows.Err()
 }
 
-func fromDriver(field any) (types.Value, error) {
+func fromDriver(field any, typeName string) (types.Value, error) {
 	switch v := field.(type) {
 	case nil:
 		return types.Null(types.Type{}), nil
@@ -105,7 +105,15 @@ func fromDriver(field any) (types.Value, error) {
 		return types.Value{Type: types.Real.Type(), Float: float64(v)}, nil
 	case float64:
 		return types.Value{Type: types.Double.Type(), Float: v}, nil
+	case []byte:
+		if typeName == "UUID" {
+			return types.Value{Type: types.UUID.Type(), Text: string(v)}, nil
+		}
+		return types.Value{Type: types.Bytea.Type(), Text: string(v)}, nil
 	case time.Time:
+		if typeName == "TIME" {
+			return types.NewInt(types.Time, v.Sub(time.Date(1, time.January, 1, 0, 0, 0, 0, time.UTC)).Microseconds()), nil
+		}
 		return types.NewInt(types.Timestamp, v.UnixMicro()), nil
 	case duckdb.Interval:
 		return types.Value{Type: types.Interval.Type(), Interval: types.Duration{Months: v.Months, Days: v.Days, Micros: v.Micros}}, nil

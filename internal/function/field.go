@@ -11,14 +11,28 @@ import (
 )
 
 func (r registry) addFields() {
-	const text, date, timestamp, interval = types.Text, types.Date, types.Timestamp, types.Interval
+	const text, date, interval = types.Text, types.Date, types.Interval
 	r.add("extract", types.Numeric, shortcut(calendarFields).or(byUnit(dateField)), text, date)
-	r.add("extract", types.Numeric, byUnit(timestampField), text, timestamp)
-	r.add("extract", types.Numeric, byUnit(intervalField), text, interval)
-	r.add("date_part", types.Double, byUnit(floatField(timestampField)), text, timestamp)
-	r.add("date_part", types.Double, byUnit(floatField(intervalField)), text, interval)
-	r.add("date_trunc", timestamp, byUnit(truncateTimestamp), text, timestamp)
-	r.add("date_trunc", interval, byUnit(truncateInterval), text, interval)
+	for _, t := range timestamps {
+		r.add("extract", types.Numeric, shortcut(wholeFields).or(byUnit(timestampField(t))), text, t)
+		r.add("date_part", types.Double, datePart(t), text, t)
+	}
+	for t, read := range map[types.ID]fieldReader{types.Time: timeField, interval: intervalField} {
+		r.add("extract", types.Numeric, byUnit(read), text, t)
+		r.add("date_part", types.Double, byUnit(floatField(read)), text, t)
+	}
+	r.add("date_part", types.Double, datePart(types.Timestamp).after(1, dateToTimestamp()), text, date)
+	r.addTruncation()
+}
+
+func datePart(t types.ID) Kernel {
+	return shortcut(func(a *vector.Arena, args []*vector.Vector) *vector.Vector {
+		whole := wholeFields(a, args)
+		if whole == nil {
+			return nil
+		}
+		return intsToFloats(types.Double)(a, append(a.Vectors(1)[:0], whole))
+	}).or(byUnit(floatField(timestampField(t))))
 }
 
 // byUnit is perRow for a function whose first argument names a unit. A constant name is looked up once.
@@ -26,13 +40,16 @@ func byUnit[T vector.Element](define func(types.Unit, row) (T, error)) Kernel {
 	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
 		constant := constantUnit(a, args[0])
 		args, nulls := flatten(a, args)
-		return eachRow(a, rows, args, nulls, func(r row) (T, error) {
-			if constant != types.NoUnit {
-				return define(constant, r)
-			}
-			return define(types.UnitNamed(r.text(0)), r)
-		})
+		return eachRow(a, rows, args, nulls, func(r row) (T, error) { return define(r.unit(constant), r) })
 	}
+}
+
+// unit returns the unit that the first argument names, unless that is a known constant.
+func (r row) unit(constant types.Unit) types.Unit {
+	if constant != types.NoUnit {
+		return constant
+	}
+	return types.UnitNamed(r.text(0))
 }
 
 func constantUnit(a *vector.Arena, names *vector.Vector) types.Unit {
@@ -69,111 +86,131 @@ func floatField(read fieldReader) func(types.Unit, row) (float64, error) {
 	}
 }
 
-// calendarFields is the shortcut for the year or the month of dates in our era.
+// calendarFields is the shortcut for a constant field of dates in our era.
 func calendarFields(a *vector.Arena, args []*vector.Vector) *vector.Vector {
-	unit := constantUnit(a, args[0])
-	if unit != types.Year && unit != types.Month {
+	return fieldsOfDates(a, constantUnit(a, args[0]), args[1])
+}
+
+func fieldsOfDates(a *vector.Arena, unit types.Unit, dates *vector.Vector) *vector.Vector {
+	if unit < types.Day || unit == types.ZoneOffset {
 		return nil
 	}
-	dates := within(a, args[1], vector.Bounds{Min: types.Civil{Year: 1, Month: 1, Day: 1}.Date(), Max: limitsOf(types.Date).Max})
-	if dates == nil {
+	if dates = within(a, dates, vector.Bounds{Min: commonEra.Min / types.MicrosPerDay, Max: limitsOf(types.Date).Max}); dates == nil {
 		return nil
 	}
-	if unit == types.Month {
-		return mapInts(a, dates, vector.Bounds{Min: 1, Max: 12}, func(out, dates []int64) {
+	bounds := vector.Bounds{Max: greatestFields[unit]}
+	if bounds.Max == 0 {
+		bounds = vector.Bounds{Min: unit.Of(dates.Bounds.Min), Max: unit.Of(dates.Bounds.Max)}
+	}
+	return mapInts(a, dates, bounds, func(out, dates []int64) {
+		switch unit {
+		case types.Year:
+			for i, date := range dates {
+				out[i] = types.CivilOf(date).Year
+			}
+		case types.Month:
 			for i, date := range dates {
 				out[i] = types.CivilOf(date).Month
 			}
-		})
-	}
-	years := vector.Bounds{Min: types.CivilOf(dates.Bounds.Min).Year, Max: types.CivilOf(dates.Bounds.Max).Year}
-	return mapInts(a, dates, years, func(out, dates []int64) {
-		for i, date := range dates {
-			out[i] = types.CivilOf(date).Year
+		default:
+			for i, date := range dates {
+				out[i] = unit.Of(date)
+			}
 		}
 	})
 }
 
+// greatestFields has the limit of each field that repeats. The others only grow with time.
+var greatestFields = map[types.Unit]int64{
+	types.Minute: 59, types.Hour: 23, types.Day: 31, types.Week: 53, types.Month: 12, types.Quarter: 4,
+	types.DayOfWeek: 6, types.ISODayOfWeek: 7, types.DayOfYear: 366,
+}
+
+// wholeFields is the shortcut for a constant field of timestamps in our era, if it has no fraction.
+func wholeFields(a *vector.Arena, args []*vector.Vector) *vector.Vector {
+	switch unit := constantUnit(a, args[0]); {
+	case unit < types.Minute, unit == types.Epoch, unit == types.Julian:
+		return nil
+	case unit >= types.Day:
+		return fieldsOfDates(a, unit, finiteDates(a, args[1:]))
+	default:
+		timestamps := finite(a, args[1], types.Timestamp)
+		if timestamps == nil {
+			return nil
+		}
+		return mapInts(a, timestamps, vector.Bounds{Max: greatestFields[unit]}, func(out, timestamps []int64) {
+			for i, timestamp := range timestamps {
+				out[i] = hourOrMinute(unit, timeOfDay(timestamp))
+			}
+		})
+	}
+}
+
 func dateField(unit types.Unit, r row) (types.Decimal, error) {
 	switch date := r.int(1); {
-	case unit < types.Day:
+	case unit < types.Day, unit == types.ZoneOffset:
 		return types.Decimal{}, refuseUnit(unit, r, types.Date)
 	case !types.Date.Holds(date):
 		return types.Decimal{}, fieldOfInfinity(unit)
 	default:
-		return types.NewDecimal(dayField(unit, date), 0), nil
+		return types.NewDecimal(unit.Of(date), 0), nil
 	}
 }
 
-func timestampField(unit types.Unit, r row) (types.Decimal, error) {
-	date, micros := types.FloorDivide(r.int(1), types.MicrosPerDay)
+func timeField(unit types.Unit, r row) (types.Decimal, error) {
 	switch {
-	case unit == types.NoUnit:
-		return types.Decimal{}, refuseUnit(unit, r, types.Timestamp)
-	case !types.Timestamp.Holds(r.int(1)):
-		return types.Decimal{}, fieldOfInfinity(unit)
 	case unit == types.Epoch:
-		return types.NewDecimal(r.int(1), 6), nil
-	case unit < types.Day:
-		return clockField(unit, micros), nil
+		return types.NewDecimal(r.int(1), types.MaxPrecision), nil
+	case unit == types.NoUnit, unit >= types.Day:
+		return types.Decimal{}, refuseUnit(unit, r, types.Time)
 	}
-	return types.NewDecimal(dayField(unit, date), 0), nil
+	return clockField(unit, r.int(1)), nil
+}
+
+func timestampField(t types.ID) fieldReader {
+	return func(unit types.Unit, r row) (types.Decimal, error) {
+		date, micros := types.FloorDivide(r.int(1), types.MicrosPerDay)
+		switch {
+		case unit == types.NoUnit:
+			return types.Decimal{}, refuseUnit(unit, r, t)
+		case !t.Holds(r.int(1)):
+			return types.Decimal{}, fieldOfInfinity(unit)
+		case unit == types.ZoneOffset && t == types.Timestamp:
+			return types.Decimal{}, refuseUnit(unit, r, t)
+		case unit == types.ZoneOffset:
+			return types.Decimal{}, nil
+		case unit == types.Epoch:
+			return types.NewDecimal(r.int(1), types.MaxPrecision), nil
+		case unit == types.Julian:
+			fraction, _ := types.NewDecimal(micros, 0).Div(types.NewDecimal(types.MicrosPerDay, 0)) // less than 1, so it cannot overflow
+			return fraction.Add(types.NewDecimal(unit.Of(date), 0))
+		case unit < types.Day:
+			return clockField(unit, micros), nil
+		}
+		return types.NewDecimal(unit.Of(date), 0), nil
+	}
 }
 
 // fieldOfInfinity says that a field is infinite if it only grows, and NULL if it repeats.
 func fieldOfInfinity(unit types.Unit) error {
-	if types.Year <= unit && unit <= types.Epoch || unit == types.ISOYear {
+	if types.Year <= unit && unit <= types.Epoch || unit == types.ISOYear || unit == types.Julian {
 		return errInfiniteField
 	}
 	return errNullResult
 }
 
 func clockField(unit types.Unit, micros int64) types.Decimal {
-	switch unit {
-	case types.Hour:
-		return types.NewDecimal(micros/types.MicrosPerHour, 0)
-	case types.Minute:
-		return types.NewDecimal(micros/types.MicrosPerMinute%60, 0)
+	if unit > types.Second {
+		return types.NewDecimal(hourOrMinute(unit, micros), 0)
 	}
 	return types.NewDecimal(micros%types.MicrosPerMinute, 3*int32(unit-types.Microsecond))
 }
 
-func dayField(unit types.Unit, date int64) int64 {
-	c := types.CivilOf(date)
-	switch unit {
-	case types.Epoch:
-		return date * (types.MicrosPerDay / types.MicrosPerSecond)
-	case types.Day:
-		return c.Day
-	case types.DayOfWeek:
-		return (daysSinceMonday(date) + 1) % 7
-	case types.ISODayOfWeek:
-		return daysSinceMonday(date) + 1
-	case types.DayOfYear:
-		return date - types.Civil{Year: c.Year, Month: 1, Day: 1}.Date() + 1
-	case types.Week: // an ISO week belongs to the year of its Thursday
-		return (dayField(types.DayOfYear, date-daysSinceMonday(date)+3) + 6) / 7
-	case types.ISOYear:
-		return dayField(types.Year, date-daysSinceMonday(date)+3)
-	case types.Month:
-		return c.Month
-	case types.Quarter:
-		return (c.Month + 2) / 3
-	case types.Decade:
-		decade, _ := types.FloorDivide(c.Year, 10)
-		return decade
+func hourOrMinute(unit types.Unit, micros int64) int64 {
+	if unit == types.Hour {
+		return micros / types.MicrosPerHour
 	}
-	// Years, centuries and millennia count from 1 in both directions.
-	n, _ := types.FloorDivide(c.Year-1, int64(unit.Length().Months/12))
-	if n >= 0 {
-		n++
-	}
-	return n
-}
-
-func daysSinceMonday(date int64) int64 {
-	_, days := types.FloorDivide(date+3, 7)
-	return days
+	return micros / types.MicrosPerMinute % 60
 }
 
 func intervalField(unit types.Unit, r row) (types.Decimal, error) {
@@ -196,53 +233,4 @@ func intervalField(unit types.Unit, r row) (types.Decimal, error) {
 		return types.NewDecimal(months%12/3+1, 0), nil
 	}
 	return types.NewDecimal(months/int64(unit.Length().Months), 0), nil
-}
-
-func truncateTimestamp(unit types.Unit, r row) (int64, error) {
-	timestamp, length := r.int(1), unit.Length()
-	if !types.Timestamp.Holds(timestamp) {
-		return timestamp, nil
-	}
-	date, micros := types.FloorDivide(timestamp, types.MicrosPerDay)
-	switch {
-	case length == types.Duration{}:
-		return 0, refuseUnit(truncatable(unit), r, types.Timestamp)
-	case unit < types.Day:
-		return timestamp - micros%length.Micros, nil
-	case unit == types.Week:
-		date -= daysSinceMonday(date)
-	case unit > types.Week:
-		c := types.CivilOf(date)
-		months, first := 12*c.Year+c.Month-1, int64(0)
-		if unit > types.Decade {
-			first = 12 // centuries and millennia start with the year 1
-		}
-		_, excess := types.FloorDivide(months-first, int64(length.Months))
-		year, month := types.FloorDivide(months-excess, 12)
-		date = types.Civil{Year: year, Month: month + 1, Day: 1}.Date()
-	}
-	return types.TimestampAt(date, 0)
-}
-
-func truncateInterval(unit types.Unit, r row) (types.Duration, error) {
-	interval, length := r.interval(1), unit.Length()
-	switch {
-	case length == types.Duration{}, unit == types.Week:
-		return interval, refuseUnit(truncatable(unit), r, types.Interval)
-	case unit < types.Day:
-		interval.Micros -= interval.Micros % length.Micros
-	case unit == types.Day:
-		interval.Micros = 0
-	default:
-		interval = types.Duration{Months: interval.Months - interval.Months%length.Months}
-	}
-	return interval, nil
-}
-
-// truncatable returns a unit as date_trunc knows it, which is only if it is a length of time.
-func truncatable(unit types.Unit) types.Unit {
-	if unit > types.Millennium {
-		return types.NoUnit
-	}
-	return unit
 }

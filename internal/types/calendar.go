@@ -1,6 +1,9 @@
 package types
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // The infinite dates and timestamps, which order beyond all others.
 const (
@@ -20,6 +23,15 @@ const (
 
 // JulianEpoch is the date from which Julian days count.
 const JulianEpoch = minDate
+
+// Year2000 is the timestamp from which PostgreSQL counts, which shows in how it rounds.
+const Year2000 = 10957 * MicrosPerDay
+
+// The English names, in lower case. A week starts on Sunday.
+var (
+	MonthNames = strings.Fields("january february march april may june july august september october november december")
+	DayNames   = strings.Fields("sunday monday tuesday wednesday thursday friday saturday")
+)
 
 // Civil is a day of the proleptic Gregorian calendar. Year 0 is 1 BC.
 type Civil struct{ Year, Month, Day int64 }
@@ -56,10 +68,11 @@ func (c Civil) Date() int64 {
 
 // IsValid reports whether the month and the day exist.
 func (c Civil) IsValid() bool {
-	return c.Month >= 1 && c.Month <= 12 && c.Day >= 1 && (c.Day <= 28 || c.Day <= c.daysInMonth())
+	return c.Month >= 1 && c.Month <= 12 && c.Day >= 1 && (c.Day <= 28 || c.Day <= c.DaysInMonth())
 }
 
-func (c Civil) daysInMonth() int64 {
+// DaysInMonth returns the length of c's month.
+func (c Civil) DaysInMonth() int64 {
 	if c.Month == 2 && c.Year%4 == 0 && (c.Year%100 != 0 || c.Year%400 == 0) {
 		return 29
 	}

@@ -152,19 +152,13 @@ func once(seen *bool) fault {
 	return noFault
 }
 
-var (
-	monthNames = []string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
-	dayNames   = []string{
-		"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
-		"sun", "mon", "tue", "tues", "wed", "weds", "thu", "thur", "thurs", "fri", "sat",
-	}
-)
+var shortDayNames = []string{"sun", "mon", "tue", "tues", "wed", "weds", "thu", "thur", "thurs", "fri", "sat"}
 
 func (p *momentParser) word() fault {
 	start := p.rest
 	word := p.while(isLetter)
 	switch {
-	case isAnyOf(word, "t") && (p.hasDate() || p.id == Time) && isDigit(p.peek(0)), isAnyOf(word, "at", "on"), isAnyOf(word, dayNames...):
+	case isAnyOf(word, "t") && (p.hasDate() || p.id == Time) && isDigit(p.peek(0)), isAnyOf(word, "at", "on"), isAnyOf(word, DayNames...), isAnyOf(word, shortDayNames...):
 		return noFault
 	case isAnyOf(word, "am", "pm"):
 		p.isPM = isAnyOf(word, "pm")
@@ -186,7 +180,7 @@ func (p *momentParser) word() fault {
 	case isAnyOf(word, "tomorrow"):
 		return p.relativeDay(1)
 	}
-	for i, name := range monthNames {
+	for i, name := range MonthNames {
 		if p.namedMonth == 0 && !p.hasDate() && (isAnyOf(word, name, name[:3]) || name == "september" && isAnyOf(word, "sept")) {
 			p.namedMonth = int64(i + 1)
 			return p.endDateField()

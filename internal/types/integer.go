@@ -35,7 +35,7 @@ func (id ID) OutOfRange() error {
 	switch id {
 	case Timestamp, TimestampTZ:
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, "timestamp out of range")
-	case Date, Interval:
+	case Date, Time, Interval:
 		return sqlerr.New(sqlerr.DatetimeFieldOverflow, "%s out of range", id)
 	}
 	return sqlerr.New(sqlerr.NumericValueOutOfRange, "%s out of range", id)

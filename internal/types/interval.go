@@ -22,8 +22,8 @@ func (d Duration) Span() Int128 {
 	return Product(int64(d.Months)*DaysPerMonth+int64(d.Days), MicrosPerDay).Add(NewInt128(d.Micros))
 }
 
-// newDuration checks that each field fits.
-func newDuration(months, days int64, micros Int128) (Duration, error) {
+// NewDuration checks that each field fits.
+func NewDuration(months, days int64, micros Int128) (Duration, error) {
 	small, ok := micros.Int64()
 	if !ok || !Int.Holds(months) || !Int.Holds(days) {
 		return Duration{}, Interval.OutOfRange()
@@ -33,12 +33,12 @@ func newDuration(months, days int64, micros Int128) (Duration, error) {
 
 // Add returns d + e, field by field.
 func (d Duration) Add(e Duration) (Duration, error) {
-	return newDuration(int64(d.Months)+int64(e.Months), int64(d.Days)+int64(e.Days), NewInt128(d.Micros).Add(NewInt128(e.Micros)))
+	return NewDuration(int64(d.Months)+int64(e.Months), int64(d.Days)+int64(e.Days), NewInt128(d.Micros).Add(NewInt128(e.Micros)))
 }
 
 // Sub returns d - e, field by field.
 func (d Duration) Sub(e Duration) (Duration, error) {
-	return newDuration(int64(d.Months)-int64(e.Months), int64(d.Days)-int64(e.Days), NewInt128(d.Micros).Sub(NewInt128(e.Micros)))
+	return NewDuration(int64(d.Months)-int64(e.Months), int64(d.Days)-int64(e.Days), NewInt128(d.Micros).Sub(NewInt128(e.Micros)))
 }
 
 // Neg returns -d.
@@ -70,7 +70,28 @@ func spill(months, days, micros float64) (Duration, error) {
 	if fits := math.Abs(months)+math.Abs(days) < 1<<62 && math.Abs(micros) < 1<<63; !fits {
 		return Duration{}, Interval.OutOfRange()
 	}
-	return newDuration(int64(months), int64(days), NewInt128(int64(micros)))
+	return NewDuration(int64(months), int64(days), NewInt128(int64(micros)))
+}
+
+// JustifyHours turns each 24 hours into a day, and gives the days and the time the same sign.
+func (d Duration) JustifyHours() (Duration, error) {
+	total := Duration{Days: d.Days, Micros: d.Micros}.Span()
+	days, micros := total.Abs().divide(MicrosPerDay)
+	sign := int64(total.Sign())
+	return NewDuration(int64(d.Months), sign*int64(days.Lo), NewInt128(sign*int64(micros)))
+}
+
+// JustifyDays turns each 30 days into a month, and gives the months and the days the same sign.
+func (d Duration) JustifyDays() (Duration, error) {
+	days := int64(d.Months)*DaysPerMonth + int64(d.Days)
+	return NewDuration(days/DaysPerMonth, days%DaysPerMonth, NewInt128(d.Micros))
+}
+
+// Justify does both, and gives all three fields the same sign.
+func (d Duration) Justify() (Duration, error) {
+	days, micros := d.Span().Abs().divide(MicrosPerDay)
+	sign := int64(d.Span().Sign())
+	return NewDuration(sign*int64(days.Lo/DaysPerMonth), sign*int64(days.Lo%DaysPerMonth), NewInt128(sign*int64(micros)))
 }
 
 // After returns the timestamp that lies d after another. A day past the end of a month becomes its last.
@@ -83,7 +104,7 @@ func (d Duration) After(timestamp int64) (int64, error) {
 		c := CivilOf(date)
 		years, month := FloorDivide(c.Month-1+int64(d.Months), 12)
 		c.Year, c.Month = c.Year+years, month+1
-		c.Day = min(c.Day, c.daysInMonth())
+		c.Day = min(c.Day, c.DaysInMonth())
 		date = c.Date()
 	}
 	shifted, err := TimestampAt(date+int64(d.Days), micros)

@@ -24,7 +24,7 @@ func parseIntervalAs(text []byte, t Type) (Duration, error) {
 	case p.fault == badField:
 		return Duration{}, sqlerr.New(sqlerr.IntervalFieldOverflow, `interval field value out of range: "%s"`, string(text))
 	}
-	d, err := newDuration(p.months, p.days, p.micros)
+	d, err := NewDuration(p.months, p.days, p.micros)
 	if err != nil {
 		return d, err
 	}

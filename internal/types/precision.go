@@ -54,15 +54,13 @@ func (t Type) rounded(micros, origin int64) Int128 {
 
 // FitMicros rounds a time or a timestamp to t's precision.
 func (t Type) FitMicros(micros int64) (int64, error) {
-	// PostgreSQL rounds a timestamp's halves away from the year 2000, which it counts from.
-	const year2000 = 10957 * MicrosPerDay
 	switch {
 	case t.Size == 0 || !t.ID.Holds(micros):
 		return micros, nil
 	case t.ID == Time:
 		return t.ID.Narrow(t.rounded(micros, 0))
 	}
-	return t.ID.Narrow(t.rounded(micros, year2000))
+	return t.ID.Narrow(t.rounded(micros, Year2000))
 }
 
 // Fit drops what is smaller than the last field of an interval type, and rounds to its precision.
@@ -73,7 +71,7 @@ func (d Duration) Fit(t Type) (Duration, error) {
 	if _, last := t.fields(); last > Second {
 		return d.Truncate(last), nil
 	}
-	return newDuration(int64(d.Months), int64(d.Days), t.rounded(d.Micros, 0))
+	return NewDuration(int64(d.Months), int64(d.Days), t.rounded(d.Micros, 0))
 }
 
 // Truncate drops what is smaller than a unit, which is any length of time but a week.

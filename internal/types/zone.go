@@ -32,6 +32,21 @@ func ZoneNamed(name []byte) (Zone, error) {
 	return Zone{}, unknownZone(name)
 }
 
+// ZoneOrOffset is ZoneNamed, but reads a bare offset such as +05:30 as ISO 8601 does, eastward.
+func ZoneOrOffset(name []byte) (Zone, error) {
+	p := momentParser{scanner: scanner{name}}
+	if isDigit(p.peek(0)) {
+		return Zone{}, sqlerr.New(sqlerr.InvalidParameterValue, `invalid input syntax for type numeric time zone: "%s"`, string(name))
+	}
+	if c := p.peek(0); c != '+' && c != '-' {
+		return ZoneNamed(name)
+	}
+	if p.offset() != noFault || !p.done() {
+		return Zone{}, sqlerr.New(sqlerr.InvalidParameterValue, `numeric time zone "%s" out of range`, string(name))
+	}
+	return p.zone, nil
+}
+
 func unknownZone(name []byte) error {
 	return sqlerr.New(sqlerr.InvalidParameterValue, `time zone "%s" not recognized`, string(name))
 }
@@ -78,7 +93,7 @@ func (z *Zone) InstantAt(date, micros int64) (int64, error) {
 	if after := z.offsetAt(second + secondsPerDay); after != offset && z.offsetAt(second-after) == after {
 		offset = after
 	}
-	return TimestampAt(date, micros-offset*MicrosPerSecond)
+	return Timestamp.Narrow(Product(date*secondsPerDay-offset, MicrosPerSecond).Add(NewInt128(micros)))
 }
 
 func findZone(name []byte) (Zone, bool) {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"encoding/hex"
 	"math"
 	"unicode/utf8"
 
@@ -93,6 +92,10 @@ func convertTexts(a *vector.Arena, in values) (*vector.Vector, error) {
 			}
 		}
 	}
+	return convertArrays(a, in)
+}
+
+func convertArrays(a *vector.Arena, in values) (*vector.Vector, error) {
 	v := vector.Over(a, vector.Text, in.spans, in.count)
 	v.Heap = in.data
 	return v, nil
@@ -110,17 +113,13 @@ func isASCII(data []byte) bool {
 	return seen&0x8080808080808080 == 0
 }
 
-// convertUUIDs gives the usual text form, which sorts and compares as the UUID does.
-func convertUUIDs(a *vector.Arena, in values) (*vector.Vector, error) {
-	const length = 36
-	v := a.New(vector.Text, in.count)
-	v.Heap = vector.Scratch[byte](a, in.count*length)[:0]
-	for i, id := range kernel.Cast[[16]byte](in.data) {
-		v.Spans()[i] = kernel.NewSpan(len(v.Heap), length)
-		v.Heap = hex.AppendEncode(v.Heap, id[:4])
-		for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
-			v.Heap = hex.AppendEncode(append(v.Heap, '-'), group)
+// fixedArrays points at byte arrays of one width where they lie.
+func fixedArrays(width int) converter {
+	return func(a *vector.Arena, in values) (*vector.Vector, error) {
+		in.spans = vector.Scratch[kernel.Span](a, in.count)
+		for i := range in.spans {
+			in.spans[i] = kernel.NewSpan(i*width, width)
 		}
+		return convertArrays(a, in)
 	}
-	return v, nil
 }

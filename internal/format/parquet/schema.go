@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
@@ -84,9 +85,6 @@ func describe(node *format.SchemaElement) string {
 	if logical := annotation(node); logical != nil {
 		return fmt.Sprintf("%v stored as %v", logical, node.Type.V)
 	}
-	if node.Type.V == format.ByteArray || node.Type.V == format.FixedLenByteArray {
-		return node.Type.V.String() + " (binary data)"
-	}
 	return node.Type.V.String()
 }
 
@@ -128,7 +126,7 @@ func interpret(node *format.SchemaElement, width int) (types.Type, converter) {
 	}
 	switch logical := annotation(node).(type) {
 	case nil:
-		return interpretPhysical(physical)
+		return interpretUnannotated(physical, width)
 	case *format.NullType:
 		return types.Text.Type(), convertNothing
 	case *format.IntType:
@@ -141,7 +139,7 @@ func interpret(node *format.SchemaElement, width int) (types.Type, converter) {
 		}
 	case *format.UUIDType:
 		if isFixed(16) {
-			return types.Text.Type(), convertUUIDs
+			return types.UUID.Type(), fixedArrays(width)
 		}
 	case *format.Float16Type:
 		if isFixed(2) {
@@ -153,7 +151,14 @@ func interpret(node *format.SchemaElement, width int) (types.Type, converter) {
 		}
 	case *format.TimestampType:
 		if physical == format.Int64 && logical.Unit.Value != nil {
+			if logical.IsAdjustedToUTC {
+				return types.TimestampTZ.Type(), timestampConverters[logical.Unit.Value.Duration()]
+			}
 			return types.Timestamp.Type(), timestampConverters[logical.Unit.Value.Duration()]
+		}
+	case *format.TimeType:
+		if logical.Unit.Value != nil {
+			return types.Time.Type(), timesOfDay(physical, logical.Unit.Value.Duration())
 		}
 	}
 	return types.Type{}, nil
@@ -163,6 +168,16 @@ var timestampConverters = map[time.Duration]converter{
 	time.Millisecond: convertMilliseconds,
 	time.Microsecond: convertMicroseconds,
 	time.Nanosecond:  convertNanoseconds,
+}
+
+func interpretUnannotated(physical format.Type, width int) (types.Type, converter) {
+	switch {
+	case physical == format.ByteArray:
+		return types.Bytea.Type(), convertArrays
+	case physical == format.FixedLenByteArray && width > 0 && width <= kernel.MaxTextLength:
+		return types.Bytea.Type(), fixedArrays(width)
+	}
+	return interpretPhysical(physical)
 }
 
 func interpretPhysical(physical format.Type) (types.Type, converter) {

@@ -2,6 +2,9 @@ package parquet
 
 import (
 	"math"
+	"time"
+
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/types"
@@ -78,14 +81,27 @@ func (c calendar) moment(n int64) (int64, error) {
 	return c.id.Narrow(types.Product(n, c.scale))
 }
 
+// timesOfDay returns nil unless the physical type is the one that the unit is stored in.
+func timesOfDay(physical format.Type, unit time.Duration) converter {
+	var convert converter
+	switch {
+	case physical == format.Int32 && unit == time.Millisecond:
+		convert = calendar{types.Timestamp, widening[int32](vector.Unbounded), 1000, math.MaxInt64}.convert
+	case physical == format.Int64 && unit != time.Millisecond:
+		convert = timestampConverters[unit]
+	default:
+		return nil
+	}
+	return checking(types.Time, convert, vector.Bounds{Max: types.MicrosPerDay})
+}
+
 // convertInt96s reads eight bytes of nanoseconds within the day, then four of the Julian day.
 func convertInt96s(a *vector.Arena, in values) (_ *vector.Vector, err error) {
-	const julianEpoch = 2_440_588 // 1970-01-01
 	v := a.New(vector.Int, in.count)
 	out := v.Ints()
 	for i, words := range kernel.Cast[[3]uint32](in.data) {
 		micros, _ := types.FloorDivide(int64(words[1])<<32|int64(words[0]), nanosPerMicro)
-		if out[i], err = types.TimestampAt(int64(int32(words[2]))-julianEpoch, micros); err != nil {
+		if out[i], err = types.TimestampAt(int64(int32(words[2]))+types.JulianEpoch, micros); err != nil {
 			return nil, err
 		}
 	}
