@@ -15,6 +15,9 @@ import (
 // valueFunction binds CURRENT_DATE and its like. The zone is UTC.
 func (c *clause) valueFunction(n *ast.SQLValueFunction) (plan.Expr, error) {
 	name := valueFunctionName(n)
+	if called, ok := map[string]string{"CURRENT_SCHEMA": "current_schema", "CURRENT_CATALOG": "current_database"}[name]; ok {
+		return apply(called, nil, n.Location)
+	}
 	id, ok := map[string]types.ID{
 		"CURRENT_DATE": types.Date, "CURRENT_TIMESTAMP": types.TimestampTZ, "LOCALTIME": types.Time, "LOCALTIMESTAMP": types.Timestamp,
 	}[name]
