@@ -61,6 +61,7 @@ var scalars = func() registry {
 	r.addCharKeys()
 	r.addLike()
 	r.addExtremes()
+	r.addRowCounts()
 	r.addTimes()
 	return r
 }()

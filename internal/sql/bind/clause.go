@@ -78,6 +78,7 @@ func (c *clause) read(owner *clause, f field, at int32) {
 
 // step adds a column to a clause's input: a subquery's answer, or a value that must be computed only once.
 type step struct {
+	// column is unset if what is read of a join is several columns of its right side.
 	column plan.Column
 	// join is the join with a subquery, but for its left input, and outer what that subquery reads from there.
 	join  *plan.Join
@@ -122,8 +123,13 @@ func (c *clause) repeatable(o operand) (operand, error) {
 	if !plan.IsVolatile(o.expr) {
 		return o, nil
 	}
-	column, err := c.hoist(step{column: c.columns.New(exprLabel.name, o.expr.Type()), operands: []plan.Expr{o.expr}})
+	column, err := c.computeOnce(o.expr)
 	return operand{column, o.node}, err
+}
+
+// computeOnce returns a new column with the value of e.
+func (c *clause) computeOnce(e plan.Expr) (plan.Expr, error) {
+	return c.hoist(step{column: c.columns.New(exprLabel.name, e.Type()), operands: []plan.Expr{e}})
 }
 
 // applySteps puts the steps on top of input.

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -60,12 +61,30 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 		return c.groupingCall(n.GroupingFunc)
 	case *ast.Node_SubLink:
 		return c.subquery(n.SubLink)
+	case *ast.Node_CollateClause:
+		return c.collate(n.CollateClause)
 	case *ast.Node_ParamRef:
 		return nil, errorIn(node, sqlerr.UndefinedParameter, "there is no parameter $%d", n.ParamRef.Number)
 	case *ast.Node_SetToDefault:
 		return nil, errorIn(node, sqlerr.SyntaxError, "DEFAULT is not allowed in this context")
 	}
 	return nil, refuseNode(node)
+}
+
+// byteCollations are the names of the one collation that there is.
+var byteCollations = []string{"C", "POSIX", "default", "ucs_basic"}
+
+func (c *clause) collate(n *ast.CollateClause) (plan.Expr, error) {
+	o, err := c.expr(n.Arg)
+	switch name := builtinName(n.Collname); {
+	case err != nil:
+		return nil, err
+	case !o.isUnknown() && !o.id().IsText():
+		return nil, errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", o.id())
+	case !slices.Contains(byteCollations, name):
+		return nil, unsupported(n.Location, `the collation "`+name+`"`)
+	}
+	return o.expr, nil
 }
 
 // argument binds an expression that a construct needs to be of one type.
@@ -131,16 +150,8 @@ func (c *clause) booleanTest(n *ast.BooleanTest) (plan.Expr, error) {
 	return test, nil
 }
 
-// row binds the members of a row constructor, or any other expression as a row of one.
-func (c *clause) row(node *ast.Node) ([]operand, error) {
-	if row := node.GetRowExpr(); row != nil {
-		return mapOrFail(row.Args, c.expr)
-	}
-	o, err := c.expr(node)
-	return []operand{o}, err
-}
-
 func constantOf(v types.Value) plan.Expr { return &plan.Const{Value: v} }
+func bigint(n int64) plan.Expr           { return constantOf(types.NewInt(types.BigInt, n)) }
 func null(t types.Type) plan.Expr        { return constantOf(types.Null(t)) }
 
 // isNot is IS NOT TRUE or IS NOT FALSE.

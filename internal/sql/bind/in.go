@@ -7,7 +7,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
@@ -56,7 +55,7 @@ func unifyFixedItems(left operand, rows [][]operand) error {
 // membership tests whether left is equal to any of the rows, or not equal to all of them.
 func (c *clause) membership(op types.Comparison, left []operand, rows [][]operand, at int32) (plan.Expr, error) {
 	compareAll := func() ([]plan.Expr, error) {
-		return mapOrFail(rows, func(row []operand) (plan.Expr, error) { return compareRows(op, left, row, at) })
+		return mapOrFail(rows, func(row []operand) (plan.Expr, error) { return c.compareRows(op, left, row, at) })
 	}
 	tests, err := compareAll()
 	if err != nil {
@@ -95,55 +94,4 @@ func asInList(tests []plan.Expr) *plan.InList {
 		list.Arg, list.Values = pair.Left, append(list.Values, value)
 	}
 	return list
-}
-
-// quantified binds an operator with ANY or ALL over ARRAY[...].
-func (c *clause) quantified(name string, n *ast.A_Expr) (plan.Expr, error) {
-	array := n.Rexpr.GetAArrayExpr()
-	if array == nil {
-		return nil, unsupported(n.Location, "ANY or ALL over anything but a subquery or ARRAY[...]")
-	}
-	if len(array.Elements) == 0 {
-		return nil, errorAt(array.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array")
-	}
-	left, err := c.expr(n.Lexpr)
-	if err != nil {
-		return nil, err
-	}
-	elements, err := mapOrFail(array.Elements, c.expr)
-	if err != nil {
-		return nil, err
-	}
-	exprs, _, err := unify("ARRAY", elements)
-	if err != nil {
-		return nil, err
-	}
-	rows := plan.Map(exprs, func(e plan.Expr) []operand { return []operand{{e, n.Rexpr}} })
-	all := n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
-	op, isComparison := comparisons[name]
-	if isMembership(name, all) {
-		return c.membership(op, []operand{left}, rows, n.Location)
-	}
-	if left, err = c.repeatable(left); err != nil {
-		return nil, err
-	}
-	tests, err := mapOrFail(rows, func(row []operand) (plan.Expr, error) {
-		if isComparison {
-			return compare(op, left, row[0], n.Location)
-		}
-		test, err := apply(name, []operand{left, row[0]}, n.Location)
-		if err == nil && test.Type().ID != types.Bool {
-			err = errorAt(n.Location, sqlerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
-		}
-		return test, err
-	})
-	if all {
-		return allOf(tests), err
-	}
-	return anyOf(tests), err
-}
-
-// isMembership reports whether an operator with ANY or ALL is IN or NOT IN.
-func isMembership(operator string, all bool) bool {
-	return operator == "=" && !all || operator == "<>" && all
 }

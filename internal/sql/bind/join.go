@@ -71,47 +71,6 @@ func invalidLateral(u *use) error {
 		WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
 }
 
-// on completes a join with its condition.
-func (b *block) on(join *plan.Join, condition *ast.Node, s scope) (plan.Node, error) {
-	conjuncts, err := b.clause("JOIN conditions", s).conjuncts(condition, "JOIN/ON")
-	if err != nil {
-		return nil, err
-	}
-	var rest []conjunct
-	join.On, rest = splitPlain(conjuncts)
-	if join.Kind == plan.Inner {
-		return filter(join, rest), nil
-	}
-	for _, part := range rest {
-		for _, s := range part.steps {
-			if err := attachToOneSide(join, s); err != nil {
-				return nil, err.At(location(condition))
-			}
-		}
-		join.On = append(join.On, plan.Conjuncts(part.expr)...)
-	}
-	return join, nil
-}
-
-// attachToOneSide puts a step of an outer join's condition on the input that it reads, as it cannot go above the join.
-func attachToOneSide(join *plan.Join, s step) *sqlerr.Error {
-	if s.join == nil || slices.ContainsFunc(s.operands, plan.IsVolatile) {
-		return sqlerr.Unsupported("this use of a volatile function in the condition of an outer join")
-	}
-	reads := plan.Reads(s.operands...).Union(s.outer)
-	side, other := &join.Right, &join.Left
-	if reads.Overlaps(plan.Produces(join.Left)) || join.Kind == plan.Right && !reads.Overlaps(plan.Produces(join.Right)) {
-		side, other = other, side
-	}
-	outOfReach := plan.Produces(*other)
-	if reads.Overlaps(outOfReach) {
-		return sqlerr.Unsupported("a subquery that reads both sides of an outer join in its condition")
-	}
-	s.guards = prefixWithout(s.guards, func(guard plan.Expr) bool { return plan.Reads(guard).Overlaps(outOfReach) })
-	*side = s.apply(*side)
-	return nil
-}
-
 // using completes a join that has USING, is NATURAL or is a CROSS JOIN, and returns its scope.
 func (b *block) using(join *plan.Join, n *ast.JoinExpr, left, right []field, relations []*relation) (scope, error) {
 	names := words(n.UsingClause)

@@ -18,7 +18,7 @@ var comparisons = map[string]types.Comparison{
 func (c *clause) operator(n *ast.A_Expr) (plan.Expr, error) {
 	name := builtinName(n.Name)
 	switch n.Kind {
-	case ast.A_Expr_Kind_AEXPR_OP, ast.A_Expr_Kind_AEXPR_LIKE, ast.A_Expr_Kind_AEXPR_ILIKE:
+	case ast.A_Expr_Kind_AEXPR_OP, ast.A_Expr_Kind_AEXPR_LIKE, ast.A_Expr_Kind_AEXPR_ILIKE, ast.A_Expr_Kind_AEXPR_SIMILAR:
 		if op, ok := comparisons[name]; ok && n.Lexpr != nil {
 			return c.comparison(op, n)
 		}
@@ -41,15 +41,15 @@ func (c *clause) operator(n *ast.A_Expr) (plan.Expr, error) {
 		return c.in(comparisons[name], n)
 	case ast.A_Expr_Kind_AEXPR_OP_ANY, ast.A_Expr_Kind_AEXPR_OP_ALL:
 		return c.quantified(name, n)
-	case ast.A_Expr_Kind_AEXPR_BETWEEN, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN,
-		ast.A_Expr_Kind_AEXPR_BETWEEN_SYM, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
-		return c.between(name, n)
 	}
-	return nil, unsupported(n.Location, "SIMILAR TO")
+	return c.between(name, n)
 }
 
 // comparison binds a comparison of two values or two rows.
 func (c *clause) comparison(op types.Comparison, n *ast.A_Expr) (plan.Expr, error) {
+	if link := n.Rexpr.GetSubLink(); n.Lexpr.GetRowExpr() != nil && link.GetSubLinkType() == ast.SubLinkType_EXPR_SUBLINK && !op.IsNullSafe() {
+		return c.rowSubquery(op, n.Lexpr, link, n.Location)
+	}
 	if err := checkRowsPair(n.Lexpr, n.Rexpr, n.Location); err != nil {
 		return nil, err
 	}
@@ -61,34 +61,7 @@ func (c *clause) comparison(op types.Comparison, n *ast.A_Expr) (plan.Expr, erro
 	if err != nil {
 		return nil, err
 	}
-	return compareRows(op, left, right, n.Location)
-}
-
-// checkRowsPair refuses to compare a row constructor with anything but another.
-func checkRowsPair(left, right *ast.Node, at int32) error {
-	return refuse(at, feature{(left.GetRowExpr() == nil) != (right.GetRowExpr() == nil), "comparing a row with anything but a row constructor"})
-}
-
-func compareRows(op types.Comparison, left, right []operand, at int32) (plan.Expr, error) {
-	switch {
-	case len(left) != len(right):
-		return nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
-	case len(left) == 0:
-		return nil, unsupported(at, "comparing rows of zero length")
-	case len(left) > 1 && op != types.Equal && op != types.NotEqual && !op.IsNullSafe():
-		return nil, unsupported(at, "comparing rows with "+op.String())
-	}
-	pairs := make([]plan.Expr, len(left))
-	for i := range pairs {
-		var err error
-		if pairs[i], err = compare(op, left[i], right[i], at); err != nil {
-			return nil, err
-		}
-	}
-	if op == types.Equal || op == types.NotDistinct {
-		return allOf(pairs), nil
-	}
-	return anyOf(pairs), nil
+	return c.compareRows(op, left, right, n.Location)
 }
 
 func compare(op types.Comparison, left, right operand, at int32) (*plan.Compare, error) {
@@ -125,32 +98,41 @@ func (c *clause) repeatableExpr(node *ast.Node) (operand, error) {
 
 // between expands BETWEEN. The name is its keywords, such as "NOT BETWEEN SYMMETRIC".
 func (c *clause) between(name string, n *ast.A_Expr) (plan.Expr, error) {
-	arg, err := c.repeatableExpr(n.Lexpr)
+	arg, err := c.row(n.Lexpr)
+	if err == nil {
+		arg, err = mapOrFail(arg, c.repeatable)
+	}
 	if err != nil {
 		return nil, err
 	}
-	symmetric, bindBound := strings.HasSuffix(name, "SYMMETRIC"), c.expr
-	if symmetric {
-		bindBound = c.repeatableExpr
-	}
-	bounds, err := mapOrFail(n.Rexpr.GetList().Items, bindBound)
+	symmetric := strings.HasSuffix(name, "SYMMETRIC")
+	bounds, err := mapOrFail(n.Rexpr.GetList().Items, func(node *ast.Node) ([]operand, error) {
+		if err := checkRowsPair(n.Lexpr, node, n.Location); err != nil {
+			return nil, err
+		}
+		bound, err := c.row(node)
+		if err != nil || !symmetric {
+			return bound, err
+		}
+		return mapOrFail(bound, c.repeatable)
+	})
 	if err != nil {
 		return nil, err
 	}
-	orders := [][]operand{bounds}
+	orders := [][][]operand{bounds}
 	if symmetric {
-		orders = append(orders, []operand{bounds[1], bounds[0]})
+		orders = append(orders, [][]operand{bounds[1], bounds[0]})
 	}
 	lowOp, highOp, both, either := types.GreaterEqual, types.LessEqual, allOf, anyOf
 	if strings.HasPrefix(name, "NOT") {
 		lowOp, highOp, both, either = lowOp.Negated(), highOp.Negated(), anyOf, allOf
 	}
-	ranges, err := mapOrFail(orders, func(bounds []operand) (plan.Expr, error) {
-		low, err := compare(lowOp, arg, bounds[0], n.Location)
+	ranges, err := mapOrFail(orders, func(bounds [][]operand) (plan.Expr, error) {
+		low, err := c.compareRows(lowOp, arg, bounds[0], n.Location)
 		if err != nil {
 			return nil, err
 		}
-		high, err := compare(highOp, arg, bounds[1], n.Location)
+		high, err := c.compareRows(highOp, arg, bounds[1], n.Location)
 		return both([]plan.Expr{low, high}), err
 	})
 	return either(ranges), err

@@ -1,15 +1,12 @@
 package bind
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
-	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
-	"github.com/tenondb/tenon/internal/types"
 )
 
 // ordering is an item of ORDER BY.
@@ -21,9 +18,6 @@ type ordering struct {
 func (q *selection) bindOrder(items []*ast.Node, distinct bool) error {
 	for _, node := range items {
 		item := node.GetSortBy()
-		if item.SortbyDir == ast.SortByDir_SORTBY_USING {
-			return unsupported(item.Location, "ORDER BY ... USING")
-		}
 		t, err := q.orderTarget(item.Node)
 		if err != nil {
 			return err
@@ -32,15 +26,27 @@ func (q *selection) bindOrder(items []*ast.Node, distinct bool) error {
 			return errorIn(item.Node, sqlerr.InvalidColumnReference,
 				"for SELECT DISTINCT, ORDER BY expressions must appear in select list")
 		}
-		if slices.ContainsFunc(q.order, func(earlier ordering) bool { return earlier.target == t }) {
-			continue
+		descending, nullsFirst, err := direction(item)
+		if err != nil {
+			return err
 		}
-		descending := item.SortbyDir == ast.SortByDir_SORTBY_DESC
-		nullsFirst := item.SortbyNulls == ast.SortByNulls_SORTBY_NULLS_FIRST ||
-			descending && item.SortbyNulls != ast.SortByNulls_SORTBY_NULLS_LAST
-		q.order = append(q.order, ordering{t, descending, nullsFirst})
+		if !slices.ContainsFunc(q.order, func(earlier ordering) bool { return earlier.target == t }) {
+			q.order = append(q.order, ordering{t, descending, nullsFirst})
+		}
 	}
 	return nil
+}
+
+// direction reads what follows the expression in an item of ORDER BY.
+func direction(item *ast.SortBy) (descending, nullsFirst bool, err error) {
+	using := builtinName(item.UseOp)
+	if using != "" && using != "<" && using != ">" {
+		return false, false, errorAt(item.Location, sqlerr.WrongObjectType, "operator %s is not a valid ordering operator", using).
+			WithHint(`Ordering operators must be "<" or ">" members of btree operator families.`)
+	}
+	descending = item.SortbyDir == ast.SortByDir_SORTBY_DESC || using == ">"
+	nullsFirst = item.SortbyNulls == ast.SortByNulls_SORTBY_NULLS_FIRST || descending && item.SortbyNulls != ast.SortByNulls_SORTBY_NULLS_LAST
+	return descending, nullsFirst, nil
 }
 
 // orderTarget returns the target to sort on, and adds it if there is none.
@@ -69,48 +75,4 @@ func (q *selection) sort(input plan.Node, columns []plan.Column) plan.Node {
 		n.Keys = append(n.Keys, key)
 	}
 	return n
-}
-
-// limit binds LIMIT and OFFSET. Even OFFSET 0 and LIMIT ALL make a node, since they keep outer conditions out.
-func (q *selection) limit(input plan.Node, s *ast.SelectStmt) (plan.Node, error) {
-	if s.LimitOffset == nil && s.LimitCount == nil {
-		return input, nil
-	}
-	offset, err := q.rowCount(s.LimitOffset, "OFFSET", 0, sqlerr.InvalidRowCountInOffsetClause)
-	if err != nil {
-		return nil, err
-	}
-	count, err := q.rowCount(s.LimitCount, "LIMIT", plan.NoLimit, sqlerr.InvalidRowCountInLimitClause)
-	if err != nil {
-		return nil, err
-	}
-	if count > math.MaxInt64-offset {
-		count = plan.NoLimit
-	}
-	return &plan.Limit{Input: input, Count: count, Offset: offset}, nil
-}
-
-// rowCount evaluates LIMIT or OFFSET. If that is absent or NULL it returns the fallback.
-func (q *selection) rowCount(node *ast.Node, construct string, fallback int64, negative sqlerr.Code) (int64, error) {
-	if node == nil {
-		return fallback, nil
-	}
-	c := q.clause(construct, q.from.scope)
-	e, err := c.argument(node, types.BigInt, construct)
-	switch {
-	case err != nil:
-		return 0, err
-	case len(c.uses) > 0:
-		return 0, errorAt(c.uses[0].at, sqlerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
-	case c.outerUses > 0 || len(c.steps) > 0:
-		return 0, sqlerr.Unsupported(construct + " that is not a constant").At(location(node))
-	}
-	value, err := eval.Constant(e)
-	switch {
-	case err != nil || value.Null:
-		return fallback, err
-	case value.Int < 0:
-		return 0, sqlerr.New(negative, "%s must not be negative", construct)
-	}
-	return value.Int, nil
 }

@@ -60,6 +60,5 @@ func hasOwnClauses(s *ast.SelectStmt) bool {
 func refuseSelectClauses(s *ast.SelectStmt) error {
 	return refuse(nowhere,
 		feature{s.IntoClause != nil, "SELECT INTO"},
-		feature{s.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES, "FETCH ... WITH TIES"},
 		feature{len(s.LockingClause) > 0, "FOR UPDATE or FOR SHARE"})
 }

@@ -35,7 +35,6 @@ func refuse(at int32, features ...feature) error {
 var nodeFeatures = map[protoreflect.Name]string{
 	"A_ArrayExpr":      "an array",
 	"A_Indirection":    "subscripting or field selection",
-	"CollateClause":    "COLLATE",
 	"CreateSeqStmt":    "CREATE SEQUENCE",
 	"CreateTrigStmt":   "CREATE TRIGGER",
 	"GroupingFunc":     "GROUPING",

@@ -1,9 +1,6 @@
 package bind
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
@@ -23,7 +20,7 @@ func (c *clause) subquery(n *ast.SubLink) (plan.Expr, error) {
 	case ast.SubLinkType_EXPR_SUBLINK:
 		return c.scalarSubquery(n)
 	case ast.SubLinkType_ANY_SUBLINK, ast.SubLinkType_ALL_SUBLINK:
-		return c.inSubquery(n)
+		return c.quantifiedSubLink(n)
 	}
 	return nil, unsupported(n.Location, "ARRAY(subquery)")
 }
@@ -56,39 +53,32 @@ func (c *clause) scalarSubquery(n *ast.SubLink) (plan.Expr, error) {
 	return c.hoist(s)
 }
 
-// inSubquery binds IN, = ANY and <> ALL.
-func (c *clause) inSubquery(n *ast.SubLink) (plan.Expr, error) {
-	operator, all := cmp.Or(builtinName(n.OperName), "="), n.SubLinkType == ast.SubLinkType_ALL_SUBLINK
-	if !isMembership(operator, all) {
-		quantifier := strings.TrimSuffix(n.SubLinkType.String(), "_SUBLINK")
-		return nil, unsupported(n.Location, operator+" "+quantifier+" (subquery)")
+// comparedSubquery binds a subquery and the value or row that is compared with its rows. The step is yet to be hoisted.
+func (c *clause) comparedSubquery(subject *ast.Node, n *ast.SubLink, kind plan.JoinKind) (s step, left, right []operand, err error) {
+	s, inner, err := c.subqueryStep(n, kind)
+	if err != nil {
+		return s, nil, nil, err
 	}
-	s, inner, err := c.subqueryStep(n, plan.Mark)
+	switch left, err = c.row(subject); {
+	case err != nil:
+	case len(left) < len(inner.targets):
+		err = errorAt(n.Location, sqlerr.SyntaxError, "subquery has too many columns")
+	case len(left) > len(inner.targets):
+		err = errorAt(n.Location, sqlerr.SyntaxError, "subquery has too few columns")
+	case len(left) == 0:
+		err = errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
+	}
+	return s, left, inner.operands(), err
+}
+
+// rowSubquery compares a row with the one row of a subquery.
+func (c *clause) rowSubquery(op types.Comparison, row *ast.Node, n *ast.SubLink, at int32) (plan.Expr, error) {
+	s, left, right, err := c.comparedSubquery(row, n, plan.Single)
 	if err != nil {
 		return nil, err
 	}
-	left, err := c.row(n.Testexpr)
-	switch {
-	case err != nil:
+	if _, err := c.hoist(s); err != nil {
 		return nil, err
-	case len(left) < len(inner.targets):
-		return nil, errorAt(n.Location, sqlerr.SyntaxError, "subquery has too many columns")
-	case len(left) > len(inner.targets):
-		return nil, errorAt(n.Location, sqlerr.SyntaxError, "subquery has too few columns")
-	case len(left) == 0:
-		return nil, unsupported(n.Location, "comparing rows of zero length")
 	}
-	for i, right := range inner.operands() {
-		// The join may evaluate its keys more than once for a row.
-		if left[i], err = c.repeatable(left[i]); err != nil {
-			return nil, err
-		}
-		pair, err := compare(comparisons[operator], left[i], right, n.Location)
-		if err != nil {
-			return nil, err
-		}
-		s.operands, s.join.In = append(s.operands, pair.Left), append(s.join.In, plan.JoinKey{Right: pair.Right})
-	}
-	mark, err := c.hoist(s)
-	return negateIf(all, mark), err
+	return c.compareRows(op, left, right, at)
 }

@@ -67,6 +67,8 @@ func location(node *ast.Node) int {
 		first = n.SubLink.Testexpr
 	case *ast.Node_TypeCast:
 		first = n.TypeCast.Arg
+	case *ast.Node_CollateClause:
+		first = n.CollateClause.Arg
 	case *ast.Node_AIndirection:
 		first = n.AIndirection.Arg
 	}

@@ -11,6 +11,8 @@ import (
 
 // Distribution is DISTRIBUTE BY, or Greenplum's DISTRIBUTED.
 type Distribution struct {
+	// Given tells a clause that asks for round robin from no clause.
+	Given  bool
 	Layout plan.Layout
 	// Columns is the key of a hashed table.
 	Columns []Name
@@ -100,6 +102,7 @@ func (s *source) liftDistribution(body int, into *Distribution) error {
 			continue
 		}
 		if err == nil {
+			into.Given = true
 			s.blank(i, end)
 		}
 		return err

@@ -1,0 +1,90 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
+)
+
+// row binds the members of a row constructor, or any other expression as a row of one.
+func (c *clause) row(node *ast.Node) ([]operand, error) {
+	constructor := node.GetRowExpr()
+	if constructor == nil {
+		o, err := c.expr(node)
+		return []operand{o}, err
+	}
+	parts, err := mapOrFail(constructor.Args, func(arg *ast.Node) ([]operand, error) {
+		if ref := arg.GetColumnRef(); ref != nil && isStar(ref) {
+			return c.starOperands(arg)
+		}
+		o, err := c.expr(arg)
+		return []operand{o}, err
+	})
+	members := slices.Concat(parts...)
+	if len(members) > maxTargets {
+		return nil, errorIn(node, sqlerr.TooManyColumns, "ROW expressions can have at most %d entries", maxTargets)
+	}
+	return members, err
+}
+
+// starOperands binds the columns that t.* stands for.
+func (c *clause) starOperands(star *ast.Node) ([]operand, error) {
+	ref := star.GetColumnRef()
+	owner, r, err := c.findRelation(ref)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Map(r.fields, func(f field) operand {
+		c.read(owner, f, ref.Location)
+		return operand{f.expr, star}
+	}), nil
+}
+
+// checkRowsPair refuses to compare a row constructor with anything but another.
+func checkRowsPair(left, right *ast.Node, at int32) error {
+	return refuse(at, feature{(left.GetRowExpr() == nil) != (right.GetRowExpr() == nil), "comparing a row with anything but a row constructor"})
+}
+
+func (c *clause) compareRows(op types.Comparison, left, right []operand, at int32) (plan.Expr, error) {
+	switch {
+	case len(left) != len(right):
+		return nil, errorAt(at, sqlerr.SyntaxError, "unequal number of entries in row expressions")
+	case len(left) == 0:
+		return nil, errorAt(at, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
+	case len(left) > 1 && plan.IsInequality(op):
+		return c.orderRows(op, left, right, at)
+	}
+	pairs := make([]plan.Expr, len(left))
+	for i := range pairs {
+		var err error
+		if pairs[i], err = compare(op, left[i], right[i], at); err != nil {
+			return nil, err
+		}
+	}
+	if op == types.Equal || op == types.NotDistinct {
+		return allOf(pairs), nil
+	}
+	return anyOf(pairs), nil
+}
+
+// orderRows writes (a, b) < (x, y) as a <= x AND (a < x OR b < y), which begins with a bound that a join can search by.
+func (c *clause) orderRows(op types.Comparison, left, right []operand, at int32) (plan.Expr, error) {
+	heads, err := mapOrFail([]operand{left[0], right[0]}, c.repeatable)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := compare(op, heads[0], heads[1], at)
+	if err != nil {
+		return nil, err
+	}
+	strict, loose := *pair, *pair
+	if strict.Op, loose.Op = types.Greater, types.GreaterEqual; op.IsUpperBound() {
+		strict.Op, loose.Op = types.Less, types.LessEqual
+	}
+	rest, err := c.compareRows(op, left[1:], right[1:], at)
+	return allOf([]plan.Expr{&loose, anyOf([]plan.Expr{&strict, rest})}), err
+}
