@@ -33,7 +33,7 @@ func (s *statement) execute(ctx context.Context, fragments []*plan.Fragment, res
 			}
 		}
 		switch {
-		case task.Fragment.Send != nil:
+		case !task.Fragment.IsRoot():
 			senders.Go(run)
 		case i < len(tasks)-1:
 			roots.Go(run)
@@ -48,7 +48,7 @@ func (s *statement) execute(ctx context.Context, fragments []*plan.Fragment, res
 	// A sender that fails never ends its stream, so a root that succeeded had all the rows that it wanted.
 	chunks := make([][]storage.Chunk, s.engine.config.Nodes)
 	for i, task := range tasks {
-		if task.Fragment.Send == nil && failures[i] != nil {
+		if task.Fragment.IsRoot() && failures[i] != nil {
 			return nil, context.Cause(ctx)
 		}
 		for part, added := range written[i] {
@@ -60,7 +60,7 @@ func (s *statement) execute(ctx context.Context, fragments []*plan.Fragment, res
 
 func (s *statement) tasks(ctx context.Context, fragments []*plan.Fragment, results exec.Consumer) (tasks []datanode.Task, err error) {
 	config := s.engine.config
-	transport := stream.NewQueues(fragments, config.Nodes)
+	transport, shelves := stream.NewQueues(fragments, config.Nodes), datanode.NewShelves(fragments, config.Nodes)
 	for _, fragment := range fragments {
 		if config.Stress.Serialize {
 			if fragment, err = reencoded(fragment); err != nil {
@@ -75,7 +75,7 @@ func (s *statement) tasks(ctx context.Context, fragments []*plan.Fragment, resul
 		for _, site := range sites {
 			tasks = append(tasks, datanode.Task{
 				Fragment: fragment, Site: site, Nodes: config.Nodes, Query: query,
-				Tables: s.version, Transport: transport, Results: results, ShareRead: s.shareRead,
+				Tables: s.version, Transport: transport, Shelves: shelves, Results: results, ShareRead: s.shareRead,
 			})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tenondb/tenon/internal/exec/join"
 	"github.com/tenondb/tenon/internal/exec/sort"
 	"github.com/tenondb/tenon/internal/exec/stream"
+	"github.com/tenondb/tenon/internal/exec/window"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/storage"
@@ -23,6 +24,8 @@ type pipeline struct {
 }
 
 func from(source exec.Source) pipeline { return pipeline{Pipeline: exec.Pipeline{Source: source}} }
+
+func fromParts(parts exec.Parts) pipeline { return pipeline{Pipeline: exec.Pipeline{Parts: parts}} }
 
 func (p pipeline) then(operator exec.Operator) pipeline { return pipeline{p.Then(operator), p.ordered} }
 
@@ -65,10 +68,28 @@ func (r *runner) assemble(n plan.Node) (pipeline, error) {
 			return pipeline{}, err
 		}
 		return from(sorted), r.drainInto(n.Input, sorted)
+	case *plan.Window:
+		windows, err := window.New(r.Query, n)
+		if err != nil {
+			return pipeline{}, err
+		}
+		return from(windows), r.drainInto(n.Input, windows)
 	case *plan.Limit:
 		return r.limit(n)
 	case *plan.Join:
 		return r.join(n)
+	case *plan.Append:
+		return r.append(n), nil
+	case *plan.Recursive:
+		return r.recursive(n), nil
+	case *plan.With:
+		return r.with(n)
+	case *plan.SharedScan:
+		source, err := r.scanShared(n)
+		return from(source), err
+	case *plan.Materialize:
+		source, err := r.materialized(n)
+		return from(source), err
 	}
 	rows, err := r.assemble(n.Inputs()[0])
 	if err != nil {
@@ -114,39 +135,19 @@ func (r *runner) limit(n *plan.Limit) (pipeline, error) {
 	return rows.inOrder().then(limit), err
 }
 
-func (r *runner) join(n *plan.Join) (pipeline, error) {
-	probe, build := n.Sides()
-	j, err := join.New(r.Query, n)
-	if err != nil {
-		return pipeline{}, err
-	}
-	r.onRelease(j.Close)
-	builder, err := j.Builder()
-	if err != nil {
-		return pipeline{}, err
-	}
-	if err := r.drainInto(build, builder); err != nil {
-		return pipeline{}, err
-	}
-	if j.OutputsNothing() {
-		r.skip(probe)
-		return from(exec.Batches{}), nil
-	}
-	for _, filter := range n.Filters {
-		if r.keySets[filter.ID], err = j.KeySet(filter); err != nil {
-			return pipeline{}, err
-		}
-	}
+// assembleUnlimited is assemble for a join or a union, which a limit does not suit: that runs on one worker,
+// and ends its pipeline early. So the rows that pass one are collected first.
+func (r *runner) assembleUnlimited(n plan.Node) (pipeline, error) {
 	held := len(r.releases)
-	rows, err := r.assemble(probe)
-	if err == nil && rows.ordered {
-		// A limit runs on one worker and ends its pipeline early. Neither suits a join.
-		var limited exec.Batches
-		limited, err = r.Query.Materialize(rows.Pipeline)
-		r.releaseFrom(held)
-		rows = from(limited)
+	rows, err := r.assemble(n)
+	if err != nil || !rows.ordered {
+		return rows, err
 	}
-	return rows.then(j), err
+	region := r.Query.Memory.Child()
+	limited, err := r.Query.Materialize(rows.Pipeline, region)
+	r.releaseFrom(held)
+	r.onRelease(region.Drop)
+	return from(limited), err
 }
 
 // hashShare is the operator of plan.HashShare.

@@ -23,6 +23,7 @@ type Task struct {
 	// Tables returns the version of a table that the statement sees.
 	Tables    func(plan.TableID) *storage.Table
 	Transport stream.Transport
+	Shelves Shelves
 	// Results takes the rows for the client, in order and one batch at a time.
 	Results exec.Consumer
 	// ShareRead is told when this site has read the whole of its share of some files.
@@ -33,9 +34,15 @@ type Task struct {
 // which live as long as the query's memory.
 func Run(task Task) (written [][]storage.Chunk, err error) {
 	defer sqlerr.Recover(&err)
-	r := &runner{Task: task, keySets: map[plan.FilterID]*join.KeySet{}}
+	r := &runner{
+		Task: task, keySets: map[plan.FilterID]*join.KeySet{}, shared: map[plan.SharedID]kept{},
+		lastingRows: map[*plan.Materialize]exec.Batches{}, lastingJoins: map[*plan.Join]*join.Join{},
+	}
 	defer r.releaseFrom(0)
 	f := task.Fragment
+	if f.Keep != 0 {
+return nil, r.fillShelf()
+}
 	rows, err := r.assemble(f.Root)
 	if err != nil {
 		return nil, err
@@ -64,6 +71,10 @@ func Run(task Task) (written [][]storage.Chunk, err error) {
 type runner struct {
 	Task
 	keySets map[plan.FilterID]*join.KeySet
+	shared map[plan.SharedID]kept
+	// lastingRows and lastingJoins are what the rounds of recursive queries share. They end with the statement.
+	lastingRows map[*plan.Materialize]exec.Batches
+	lastingJoins map[*plan.Join]*join.Join
 	// releases frees what the pipelines being assembled hold: builds, open files and streams.
 	releases []func()
 }
@@ -77,10 +88,10 @@ func (r *runner) releaseFrom(first int) {
 	r.releases = r.releases[:first]
 }
 
-// complete assembles the pipeline of a node, has run run it, and frees what it held.
-func (r *runner) complete(n plan.Node, run func(exec.Pipeline) error) error {
+// complete assembles a pipeline, has run run it, and frees what it held.
+func (r *runner) complete(assemble func() (pipeline, error), run func(exec.Pipeline) error) error {
 	defer r.releaseFrom(len(r.releases))
-	rows, err := r.assemble(n)
+	rows, err := assemble()
 	if err != nil {
 		return err
 	}
@@ -89,14 +100,18 @@ func (r *runner) complete(n plan.Node, run func(exec.Pipeline) error) error {
 
 // drainInto runs a node into a sink.
 func (r *runner) drainInto(n plan.Node, sink exec.Sink) error {
-	return r.complete(n, func(p exec.Pipeline) error { return r.Query.Run(p, sink) })
+	return r.complete(func() (pipeline, error) { return r.assemble(n) }, func(p exec.Pipeline) error { return r.Query.Run(p, sink) })
 }
 
-// skip gives up on a node without running it, so that the senders beneath it do not wait for ever.
+// skip gives up on a node without running it, so that the senders beneath it do not hold up the other nodes.
 func (r *runner) skip(n plan.Node) {
-	plan.Walk(n, func(n plan.Node) {
-		if receive, ok := n.(*plan.Receive); ok {
-			r.Transport.HangUp(stream.Address{Stream: receive.Stream, Site: r.Site})
-		}
-	})
+	switch n := n.(type) {
+	case *plan.Materialize:
+		return // a later round may want it, and its streams lead only here
+	case *plan.Receive:
+		r.Transport.HangUp(stream.Address{Stream: n.Stream, Site: r.Site})
+	}
+	for _, input := range n.Inputs() {
+		r.skip(input)
+	}
 }

@@ -16,7 +16,7 @@ import (
 // scan returns this node's chunks of a table, with just the columns that are read.
 func (r *runner) scan(n *plan.Scan) exec.Batches {
 	return plan.Map(r.Tables(n.Table.ID).Chunks(max(int(r.Site), 0)), func(chunk storage.Chunk) *vector.Batch {
-		return &vector.Batch{Rows: chunk.Rows, Columns: plan.Map(n.Fields, func(field int) *vector.Vector { return chunk.Columns[field] })}
+		return pick(chunk.Rows, chunk.Columns, n.Fields)
 	})
 }
 

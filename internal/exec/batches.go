@@ -1,6 +1,9 @@
 package exec
 
-import "github.com/tenondb/tenon/internal/vector"
+import (
+"github.com/tenondb/tenon/internal/memory"
+"github.com/tenondb/tenon/internal/vector"
+)
 
 // Batches is the source of rows that are already in memory, in batches of any size. Each is one morsel.
 type Batches []*vector.Batch
@@ -19,9 +22,9 @@ func (c Consumer) Open(*Worker) (Consumer, error) { return c, nil }
 // Finish implements Sink.
 func (c Consumer) Finish() error { return nil }
 
-// Materialize runs a pipeline whose last part is in order, and returns its rows as a source.
-func (q *Query) Materialize(p Pipeline) (Batches, error) {
-	a, region := vector.NewArena(), q.Memory.Child()
+// Materialize runs a pipeline whose last part is in order, and returns its rows as a source that lasts as long as region.
+func (q *Query) Materialize(p Pipeline, region *memory.Region) (Batches, error) {
+	a := vector.NewArena()
 	defer a.Close()
 	var batches Batches
 	err := q.Run(p, Consumer(func(b *vector.Batch) error {

@@ -15,13 +15,19 @@ var ErrEnough = errors.New("no more rows are needed")
 
 // Pipeline is a source and the operators that its rows pass through.
 type Pipeline struct {
+	// Only one of Source and Parts is set.
 	Source    Source
+	Parts Parts
 	Operators []Operator
 }
 
+// Parts is a source made of other pipelines. It hands each in turn to read, which returns when that one has ended.
+// None of them may hold InOrder.
+type Parts func(read func(Pipeline) error) error
+
 // Then returns the pipeline with more operators at its end.
 func (p Pipeline) Then(operators ...Operator) Pipeline {
-	return Pipeline{p.Source, slices.Concat(p.Operators, operators)}
+	return Pipeline{p.Source, p.Parts, slices.Concat(p.Operators, operators)}
 }
 
 // Worker is one goroutine's part in a pipeline.
@@ -30,12 +36,10 @@ type Worker struct {
 	// Index is below Query.Workers.
 	Index int
 	Arena *vector.Arena
-	// Morsel is the one being read. The morsels of a drain are numbered after the source's.
+	// Morsel is the one being read. The morsels of later parts and of drains are numbered after earlier ones.
 	Morsel int
 
 	run *run
-	// inputs[i] feeds operator i, and the last feeds the sink.
-	inputs      []Consumer
 	afterMorsel []func() error
 }
 
@@ -90,21 +94,7 @@ func (w *Worker) PushRows(b *vector.Batch, rows []uint32, next Consumer) error {
 func (q *Query) Run(p Pipeline, sink Sink) error {
 	r := q.newRun()
 	defer r.close()
-	r.open = func(w *Worker) (err error) {
-		w.inputs = make([]Consumer, len(p.Operators)+1)
-		w.inputs[len(p.Operators)], err = sink.Open(w)
-		for i := len(p.Operators) - 1; i >= 0 && err == nil; i-- {
-			w.inputs[i], err = p.Operators[i].Open(w, w.inputs[i+1])
-		}
-		return err
-	}
-	err := r.read(p.Source, 0)
-	for i, operator := range p.Operators {
-		if drainer, ok := operator.(Drainer); ok && err == nil {
-			err = r.read(drainer.Drain(), i+1)
-		}
-	}
-	if err != nil && !errors.Is(err, ErrEnough) {
+	if err := r.feed(p, sink.Open); err != nil && !errors.Is(err, ErrEnough) {
 		return err
 	}
 	return sink.Finish()
@@ -120,7 +110,6 @@ func (q *Query) Parallel(tasks int, task func(w *Worker, index int) error) error
 // run is the workers of one pipeline.
 type run struct {
 	query   *Query
-	open    func(*Worker) error
 	workers []*Worker
 	morsels int // in the sources read so far
 	stopped atomic.Bool
@@ -131,7 +120,7 @@ type run struct {
 }
 
 func (q *Query) newRun() *run {
-	r := &run{query: q, open: func(*Worker) error { return nil }}
+	r := &run{query: q}
 	r.turns.changed.L = &r.mu
 	return r
 }
@@ -142,16 +131,63 @@ func (r *run) close() {
 	}
 }
 
-// read feeds a source to the operator with the given index.
-func (r *run) read(source Source, operator int) error {
+// inlet returns where a worker pushes its rows. It is not safe for concurrent use.
+type inlet func(*Worker) (Consumer, error)
+
+// feed pushes all of a pipeline's rows into out, which it asks once for each worker that takes part.
+func (r *run) feed(p Pipeline, out inlet) (err error) {
+	// inlets[i] leads into operator i.
+	inlets := make([]inlet, len(p.Operators)+1)
+	inlets[len(p.Operators)] = r.once(out)
+	for i, operator := range slices.Backward(p.Operators) {
+		inlets[i] = r.once(func(w *Worker) (Consumer, error) {
+			next, err := inlets[i+1](w)
+			if err != nil {
+				return nil, err
+			}
+			return operator.Open(w, next)
+		})
+	}
+	if p.Parts != nil {
+		err = p.Parts(func(part Pipeline) error { return r.feed(part, inlets[0]) })
+	} else {
+		err = r.read(p.Source, inlets[0])
+	}
+	for i, operator := range p.Operators {
+		if drainer, ok := operator.(Drainer); ok && err == nil {
+			err = r.read(drainer.Drain(), inlets[i+1])
+		}
+	}
+	return err
+}
+
+// once returns an inlet that opens in only the first time for each worker.
+func (r *run) once(in inlet) inlet {
+	opened := make([]Consumer, r.query.Workers)
+	return func(w *Worker) (_ Consumer, err error) {
+		if opened[w.Index] == nil {
+			opened[w.Index], err = in(w)
+		}
+		return opened[w.Index], err
+	}
+}
+
+// read pushes a source's rows into an inlet.
+func (r *run) read(source Source, in inlet) (err error) {
 	if source == nil {
 		return nil
 	}
-	first := r.morsels
-	r.morsels += source.Morsels()
-	return r.spread(r.morsels-first, func(w *Worker, morsel int) error {
+	first, morsels := r.morsels, source.Morsels()
+	r.morsels += morsels
+	consumers := make([]Consumer, r.hire(morsels))
+	for i := range consumers {
+		if consumers[i], err = in(r.workers[i]); err != nil {
+			return err
+		}
+	}
+	return r.spread(morsels, func(w *Worker, morsel int) error {
 		w.Morsel = first + morsel
-		if err := source.Read(w, morsel, w.inputs[operator]); err != nil {
+		if err := source.Read(w, morsel, consumers[w.Index]); err != nil {
 			return err
 		}
 		for _, f := range slices.Backward(w.afterMorsel) {
@@ -163,15 +199,17 @@ func (r *run) read(source Source, operator int) error {
 	})
 }
 
-func (r *run) spread(tasks int, task func(*Worker, int) error) error {
+// hire makes sure of as many workers as the tasks can occupy, and returns that number.
+func (r *run) hire(tasks int) int {
 	wanted := min(tasks, r.query.Workers)
 	for len(r.workers) < wanted {
-		w := &Worker{Query: r.query, Index: len(r.workers), Arena: vector.NewArena(), run: r}
-		r.workers = append(r.workers, w)
-		if err := r.open(w); err != nil {
-			return err
-		}
+		r.workers = append(r.workers, &Worker{Query: r.query, Index: len(r.workers), Arena: vector.NewArena(), run: r})
 	}
+	return wanted
+}
+
+func (r *run) spread(tasks int, task func(*Worker, int) error) error {
+	wanted := r.hire(tasks)
 	var taken atomic.Int64
 	work := func(w *Worker) (err error) {
 		defer func() { r.fail(err) }()

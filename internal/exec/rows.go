@@ -41,6 +41,9 @@ func (r *Rows) Open(w *Worker) (Consumer, error) {
 	return func(b *vector.Batch) error { return r.Add(w, b) }, nil
 }
 
+// Finish implements Sink.
+func (r *Rows) Finish() error { return nil }
+
 // Any returns one of the batches, or nil if there is none.
 func (r *Rows) Any() *vector.Batch {
 	for _, kept := range r.kept {
@@ -90,6 +93,28 @@ func (r *Rows) Concatenate(region *memory.Region, leading ...*vector.Batch) (*ve
 		}
 		return nil
 	})
+}
+
+// Publish is Concatenate for rows that are read as a table is: in morsels, whose readers may keep them without a copy.
+func (r *Rows) Publish(region *memory.Region) (Batches, error) {
+	owner := region.Child()
+	all, err := r.Concatenate(owner)
+	if err != nil {
+		return nil, err
+	}
+	for i, column := range all.Columns {
+		all.Columns[i] = column.Published(owner)
+	}
+	a := vector.NewArena()
+	defer a.Close()
+	morsels := make(Batches, Morsels(all.Rows))
+	for morsel := range morsels {
+		from, to := MorselRange(morsel, all.Rows)
+		if morsels[morsel], err = a.Keep(region, a.SliceBatch(all, from, to)); err != nil {
+			return nil, err
+		}
+	}
+	return morsels, nil
 }
 
 // MorselRows is the size of a morsel of rows in memory: enough to hide the cost of handing it out,

@@ -64,8 +64,8 @@ func ownCost(op *operation, e *estimate.Estimator, nodes int) float64 {
 		return (tried + e.Rows(n)) * rowCost
 	case *plan.Aggregate:
 		return e.Rows(n.Input)*rowCost + e.Rows(n)*insertCost
-	case *plan.Sort:
-		return e.Rows(n.Input) * math.Log2(e.Rows(n)+1) * rowCost
+	case *plan.Sort, *plan.Window:
+		return e.Rows(n.Inputs()[0]) * math.Log2(e.Rows(n)+1) * rowCost
 	case *plan.Stream:
 		cost := e.Rows(n) * e.Width(n) * byteCost
 		if n.Kind == plan.Broadcast {
@@ -81,7 +81,9 @@ func memory(op *operation, e *estimate.Estimator, nodes int) float64 {
 	switch op.node.(type) {
 	case nil:
 		held = op.output
-	case *plan.Aggregate, *plan.Sort:
+	case *plan.Aggregate, *plan.Sort, *plan.Window, *plan.Materialize:
+	case *plan.With:
+		held = op.inputs[0].output
 	case *plan.Stream:
 		return streamMemory
 	default:
@@ -101,7 +103,7 @@ func isReplicated(n plan.Node) bool {
 		return n.Table.Layout == plan.ByReplication
 	case *plan.Stream:
 		return n.Kind == plan.Broadcast
-	case *plan.HashShare, *plan.FileScan, *plan.Series:
+	case *plan.HashShare, *plan.FileScan, *plan.Series, *plan.SharedScan:
 		return false
 	}
 	return !slices.ContainsFunc(n.Inputs(), func(input plan.Node) bool { return !isReplicated(input) })

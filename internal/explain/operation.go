@@ -50,6 +50,14 @@ func readsGather(n plan.Node) bool {
 	return slices.ContainsFunc(n.Inputs(), readsGather)
 }
 
+// siteOf returns where a definition runs, given where its body does.
+func siteOf(n *plan.With, body plan.Site) plan.Site {
+	if n.Apart {
+		return n.Site
+	}
+	return body
+}
+
 func (l *lister) add(n plan.Node, depth int, site plan.Site) *operation {
 	op := &operation{id: len(l.operations) + 1, depth: depth, output: n, site: site}
 	l.operations = append(l.operations, op)
@@ -73,6 +81,8 @@ func (l *lister) visit(n plan.Node, depth int, site plan.Site) *operation {
 		held := l.add(build, depth+1, site)
 		held.inputs = []*operation{l.visit(build, depth+2, site)}
 		op.inputs = []*operation{streamed, held}
+	case *plan.With:
+		op.inputs = []*operation{l.visit(n.Definition, depth+1, siteOf(n, site)), l.visit(n.Body, depth+1, site)}
 	case *plan.Stream:
 		op.inputs = []*operation{l.visit(n.Input, depth+1, n.From)}
 	default:
@@ -117,6 +127,23 @@ func (l *lister) describe(op *operation) {
 		}
 	case *plan.Series:
 		op.title = "Function Scan on generate_series"
+	case *plan.Generate:
+		op.title = "ProjectSet"
+		op.addList("Function Call", plan.Map(n.Calls, func(call plan.GenerateCall) string {
+			return l.format(&plan.Call{Name: call.Name, Args: call.Args})
+		}))
+	case *plan.Append:
+		op.title = "Append"
+	case *plan.With:
+		op.title = "CTE " + n.Name
+	case *plan.SharedScan:
+		op.title = "CTE Scan on " + n.Name
+	case *plan.Recursive:
+		op.title = "Recursive Union " + n.Name
+	case *plan.Materialize:
+		op.title = "Materialize"
+	case *plan.Window:
+		l.describeWindow(op, n)
 	case *plan.Receive:
 		op.title = fmt.Sprintf("Receive from stream %d", n.Stream)
 	case *plan.Limit:
@@ -145,6 +172,18 @@ func (l *lister) describeAggregate(op *operation, n *plan.Aggregate) {
 	op.addList("Group By Key", plan.Map(plan.Exprs(n.GroupBy), l.format))
 	for _, call := range analyze.MapCalls(n.Calls, l.computed.Expand) {
 		l.name(call.Result.ID, call.String())
+	}
+}
+
+func (l *lister) describeWindow(op *operation, n *plan.Window) {
+	op.title = "WindowAgg"
+	op.addList("Partition By Key", plan.Map(plan.Exprs(n.PartitionBy), l.format))
+	op.addList("Sort Key", plan.Map(n.OrderBy, l.formatSortKey))
+	if n.Top > 0 {
+		op.addList("Top Rows", []string{fmt.Sprint(n.Top)})
+	}
+	for _, call := range n.Calls {
+		l.name(call.Result.ID, call.MapExprs(l.computed.Expand).String())
 	}
 }
 

@@ -1,11 +1,13 @@
 // Package optimize turns a bound plan into the one that runs, as if on a single node. Package distribute then
 // places the streams, and package access chooses how each join finds its matches.
 //
+//	rewrite   expressions are simplified
 //	unnest    correlated subqueries become joins
-//	rewrite   expressions are simplified, and conditions move down to the scans
+//	rewrite   shared rows move to the top, and conditions down to the scans
 //	order     inner joins are ordered by their estimated output
 //	rewrite   an uncorrelated EXISTS gets a limit, equalities become keys, and unread columns are dropped
 //	order     each join builds its smaller side, or the one that is better to search
+//	rewrite   what is the same in every round of a recursion is marked to run once
 //
 // No pass changes a result. Only order consults statistics, so a plan without joins costs none.
 package optimize
@@ -33,14 +35,15 @@ type Options struct {
 
 // Plan returns a plan with the rows of root, and with its columns in their order.
 func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Options) (plan.Node, error) {
-	n, err := unnest.Subqueries(root, columns)
-	if err != nil {
-		return nil, err
+	n := root
+	if !o.NoRewrites {
+		n = rewrite.Simplify(n)
 	}
+	n = rewrite.HoistShared(unnest.Subqueries(n, columns))
 	if !o.NoRewrites {
 		n = rewrite.Normalize(n)
 		if !o.KeepJoinOrder {
-			n = order.Joins(n, e, o.Nodes)
+			n = order.Joins(defined(n, e), e, o.Nodes)
 		}
 	}
 	n = rewrite.LimitExists(rewrite.DropFences(n))
@@ -48,10 +51,21 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 		n = rewrite.FindKeys(n)
 	}
 	if !o.NoRewrites {
-		n = order.BuildSides(rewrite.Narrow(n, root.Output()), e)
+		n = order.BuildSides(defined(rewrite.Narrow(n, root.Output()), e), e)
 	}
+	n = defined(rewrite.MaterializeUnchanging(n), e)
 	if invariants.Enabled {
 		return n, plan.Validate(n)
 	}
 	return n, nil
+}
+
+// defined tells the estimator what n's shared rows are now, and returns n.
+func defined(n plan.Node, e *estimate.Estimator) plan.Node {
+	plan.Walk(n, func(n plan.Node) {
+		if with, ok := n.(*plan.With); ok {
+			e.Define(with)
+		}
+	})
+	return n
 }

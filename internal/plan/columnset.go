@@ -34,6 +34,8 @@ func Produces(n Node) ColumnSet {
 	switch n := n.(type) {
 	case *Filter:
 		return Produces(n.Input)
+	case *With:
+		return Produces(n.Body)
 	case *Join:
 		switch {
 		case n.Kind == Mark:

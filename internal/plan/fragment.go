@@ -9,14 +9,18 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// Fragment is a part of a plan with no stream inside it. Its rows go to a stream, to a table,
-// or, if it has neither, to the client.
+// Fragment is a part of a plan with no stream inside it. Its rows go to a stream, to a table, to the
+// SharedScans of other fragments at its site or, if it has none of those, to the client.
 type Fragment struct {
 	Root  Node
 	Site  Site
 	Send  *Send
 	Write *Table
+	Keep SharedID
 }
+
+// IsRoot reports whether the fragment's rows are the statement's, and not another fragment's input.
+func (f *Fragment) IsRoot() bool { return f.Send == nil && f.Keep == 0 }
 
 // Send is the sending end of a stream.
 type Send struct {
@@ -25,9 +29,13 @@ type Send struct {
 	Keys   []Expr
 }
 
-// Cut splits a plan that runs at site at its streams. The last fragment holds the root.
+// Cut splits a plan that runs at site at its streams, and at the definitions that run apart. The last fragment holds the root.
 func Cut(root Node, site Site) (fragments []*Fragment) {
 	root = Transform(root, func(n Node) Node {
+		if with, ok := n.(*With); ok && with.Apart {
+			fragments = append(fragments, &Fragment{Root: with.Definition, Site: with.Site, Keep: with.ID})
+			return with.Body
+		}
 		stream, ok := n.(*Stream)
 		if !ok {
 			return n

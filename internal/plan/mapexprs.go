@@ -14,7 +14,7 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 	case *Aggregate:
 		return &Aggregate{n.Input, n.GroupBy, Map(n.Calls, func(c AggregateCall) AggregateCall { return c.MapExprs(f) }), n.Phase}
 	case *Window:
-		return &Window{n.Input, n.PartitionBy, n.OrderBy, Map(n.Calls, func(c WindowCall) WindowCall { return c.MapExprs(f) })}
+		return n.WithCalls(Map(n.Calls, func(c WindowCall) WindowCall { return c.MapExprs(f) }))
 	case *Generate:
 		return &Generate{n.Input, Map(n.Calls, func(c GenerateCall) GenerateCall { c.Args = all(c.Args); return c }), n.Ordinality}
 	case *Join:

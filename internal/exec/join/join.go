@@ -74,6 +74,9 @@ func (j *Join) OutputsNothing() bool {
 	return j.build.count == 0 && (!j.preservesProbe() || j.node.Kind == plan.Semi)
 }
 
+// IsReusable reports whether one build can serve several probes, since none leaves a mark on it.
+func (j *Join) IsReusable() bool { return !j.preservesBuild() }
+
 func (j *Join) probeColumns() []plan.Column {
 	return j.pairColumns[:len(j.pairColumns)-len(j.build.columns)]
 }

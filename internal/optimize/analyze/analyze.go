@@ -96,8 +96,49 @@ func SameWithinGroups(e plan.Expr, groupBy plan.ColumnSet) bool {
 		}
 		return slices.ContainsFunc(e.Operands(), func(operand plan.Expr) bool {
 			column, ok := operand.(plan.Column)
-			t := column.T
-			return ok && groupBy.Has(column) && (t.ID.IsFloat() || t.ID == types.Interval || t.ID == types.Numeric && t.Size == 0)
+			return ok && groupBy.Has(column) && HasSpellings(column.T)
 		})
 	})
+}
+
+// HasSpellings reports whether two equal values of a type can be told apart.
+func HasSpellings(t types.Type) bool {
+	return t.ID.IsFloat() || t.ID == types.Interval || t == types.Numeric.Type()
+}
+
+// Fence returns n beneath a limit that passes every row and no condition.
+func Fence(n plan.Node) plan.Node { return &plan.Limit{Input: n, Count: plan.NoLimit} }
+
+// HasAtMostOneRow reports whether n cannot output two rows.
+func HasAtMostOneRow(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		return len(n.GroupBy) == 0
+	case *plan.Values:
+		return len(n.Rows) <= 1
+	case *plan.Limit:
+		return n.Count == 0 || n.Count == 1 || HasAtMostOneRow(n.Input)
+	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Window:
+		return HasAtMostOneRow(n.Inputs()[0])
+	}
+	return false
+}
+
+// SeesOrder reports whether n's result can show the order of its input, although it does not ask for one.
+func SeesOrder(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Limit, *plan.Window:
+		return true
+	case *plan.Aggregate:
+		return slices.ContainsFunc(n.Calls, plan.AggregateCall.SeesOrder)
+	}
+	return false
+}
+
+// Around returns body within the definitions, each of which may read those before it.
+func Around(definitions []*plan.With, body plan.Node) plan.Node {
+	for _, with := range slices.Backward(definitions) {
+		body = with.WithInputs([]plan.Node{with.Definition, body})
+	}
+	return body
 }

@@ -16,6 +16,15 @@ func DefinedBy(n *plan.Project) Definitions {
 	return defined
 }
 
+// Renaming returns the definitions under which each of from stands for the column beside it in to.
+func Renaming(from, to []plan.Column) Definitions {
+	names := Definitions{}
+	for i, column := range from {
+		names[column.ID] = to[i]
+	}
+	return names
+}
+
 // Is reports whether e merely reads the column.
 func Is(e plan.Expr, column plan.Column) bool {
 	read, ok := e.(plan.Column)
@@ -56,11 +65,5 @@ func MapKeys(keys []plan.JoinKey, f func(plan.Expr) plan.Expr) []plan.JoinKey {
 
 // MapCalls returns the calls with f applied to their arguments and filters.
 func MapCalls(calls []plan.AggregateCall, f func(plan.Expr) plan.Expr) []plan.AggregateCall {
-	return plan.Map(calls, func(call plan.AggregateCall) plan.AggregateCall {
-		call.Args = plan.Map(call.Args, f)
-		if call.Filter != nil {
-			call.Filter = f(call.Filter)
-		}
-		return call
-	})
+	return plan.Map(calls, func(call plan.AggregateCall) plan.AggregateCall { return call.MapExprs(f) })
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
@@ -37,6 +38,11 @@ type Planner struct {
 	Options
 	Columns   *plan.Columns
 	Estimator *estimate.Estimator
+
+	// shared says how the rows behind each SharedScan lie.
+	shared map[plan.SharedID]placed
+	// inRound is set within a recursive step, all of which runs on the coordinator.
+	inRound bool
 }
 
 // ForClient returns the plan that brings root's rows to the coordinator.
@@ -61,6 +67,7 @@ func (p *Planner) Anywhere(root plan.Node) (plan.Node, plan.Site) {
 	if site, ok := p.onlySite(root); ok && p.Shipping {
 		return root, site
 	}
+	p.shared = map[plan.SharedID]placed{}
 	rows := p.place(root).once()
 	return rows.node, rows.site
 }
@@ -77,6 +84,19 @@ func (p *Planner) place(n plan.Node) placed {
 		return p.join(n)
 	case *plan.Aggregate:
 		return p.aggregate(n)
+	case *plan.Window:
+		// Nodes could number tied rows differently.
+		return p.place(n.Input).once().groupedOn(n.PartitionBy).under(n)
+	case *plan.Append:
+		return p.append(n)
+	case *plan.With:
+		return p.with(n)
+	case *plan.SharedScan:
+		return p.shared[n.ID].renamed(n, n.Sources, n.Columns)
+	case *plan.Recursive:
+		return p.recursive(n)
+	case *plan.Materialize:
+		return p.materialize(n)
 	case *plan.Sort:
 		input := p.place(n.Input)
 		if n.Top > 0 && input.isSpread() {
@@ -99,33 +119,24 @@ func isVolatile(n plan.Node) bool { return slices.ContainsFunc(n.Exprs(), plan.I
 
 func (p *Planner) aggregate(n *plan.Aggregate) placed {
 	input := p.place(n.Input).runOnceIf(!isRepeatable(n))
-	if !input.isSpread() || input.groups(n.GroupBy) {
+	if n.Phase == plan.Partial || !input.isSpread() || input.groups(n.GroupBy) {
 		return input.under(n)
 	}
-	final := n
-	if partial := p.partial(n); partial != nil {
-		input = input.under(partial)
-		final = &plan.Aggregate{GroupBy: n.GroupBy, Calls: partial.Calls, Phase: plan.Final}
+	if n.Phase == plan.Complete {
+		if calls, ok := plan.WithState(n.Calls, p.Columns); ok {
+			input = input.under(&plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Partial})
+			n = &plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Final}
+		}
 	}
-	if len(n.GroupBy) == 0 {
-		return input.together().under(final)
-	}
-	return input.hashedOn(plan.Exprs(n.GroupBy)).under(final)
+	return input.groupedOn(n.GroupBy).under(n)
 }
 
-// partial returns the first of two phases, or nil if the aggregation needs its rows as they are.
-func (p *Planner) partial(n *plan.Aggregate) *plan.Aggregate {
-	calls, ok := plan.WithState(n.Calls, p.Columns)
-	if !ok {
-		return nil
-	}
-	return &plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Partial}
-}
+// orderless are aggregates whose exact result does not depend on the order of rows.
+var orderless = []string{"count", "sum", "min", "max", "bool_and", "bool_or", "every"}
 
 // isRepeatable reports whether every node would get exactly the same rows from the same input. The order in which
 // workers meet rows decides a float sum's last digits, and which of 1.0 and 1.00 stands for both.
 func isRepeatable(n *plan.Aggregate) bool {
-	return !isVolatile(n) && !slices.ContainsFunc(n.Output(), func(c plan.Column) bool {
-		return c.T.ID.IsFloat() || c.T.ID == types.Interval || c.T == types.Numeric.Type()
-	})
+	return !isVolatile(n) && !slices.ContainsFunc(n.Output(), func(c plan.Column) bool { return analyze.HasSpellings(c.T) }) &&
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !slices.Contains(orderless, call.Name) })
 }

@@ -3,6 +3,7 @@ package distribute
 import (
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -57,6 +58,7 @@ func hashed(e plan.Expr) plan.Expr {
 	case from == to,
 		from.IsInteger() && (to.IsInteger() || to == types.Numeric),
 		from == types.Real && to == types.Double,
+		from.IsTimestamp() && to.IsTimestamp(),
 		from.IsText() && to.IsText():
 		return hashed(cast.Arg)
 	}
@@ -96,6 +98,29 @@ func (r placed) groups(columns []plan.Column) bool {
 	return slices.ContainsFunc(r.hashings, func(h hashing) bool {
 		return !h.padded && h.isOfColumns() && plan.Reads(h.keys...).Within(plan.SetOf(columns...))
 	})
+}
+
+// groupedOn brings together the rows that agree on the columns, and moves none if they already are.
+func (r placed) groupedOn(columns []plan.Column) placed {
+	switch {
+	case !r.isSpread() || r.groups(columns):
+		return r
+	case len(columns) == 0:
+		return r.gathered()
+	}
+	return r.hashedOn(plan.Exprs(columns))
+}
+
+// renamed returns how n lies, given that its columns are these rows' sources.
+func (r placed) renamed(n plan.Node, sources, columns []plan.Column) placed {
+	names := analyze.Renaming(sources, columns)
+	rows := placed{node: n, site: r.site, replicated: r.replicated, computed: r.computed}
+	for _, h := range r.hashings {
+		if plan.Reads(h.keys...).Within(plan.SetOf(sources...)) {
+			rows.hashings = append(rows.hashings, hashing{names.ExpandAll(h.keys), h.padded})
+		}
+	}
+	return rows
 }
 
 func (h hashing) isOfColumns() bool {

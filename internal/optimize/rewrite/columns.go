@@ -19,30 +19,37 @@ func Narrow(root plan.Node, output []plan.Column) plan.Node {
 }
 
 func narrowInputs(n plan.Node, needed plan.ColumnSet) plan.Node {
-	needed = neededOfInputs(n, needed)
 	_, projects := n.(*plan.Project)
-	return n.WithInputs(plan.Map(n.Inputs(), func(input plan.Node) plan.Node {
+	return mapInputs(n, needed, func(input plan.Node, needed plan.ColumnSet) plan.Node {
 		input = narrowInputs(input, needed)
 		if projects || plan.Produces(input).Within(needed) {
 			return input
 		}
 		return plan.Pass(input, needed.Pick(input.Output()))
-	}))
+	})
 }
 
-func neededOfInputs(n plan.Node, needed plan.ColumnSet) plan.ColumnSet {
-	switch n.(type) {
-	case *plan.Project, *plan.Aggregate:
-		return plan.Reads(n.Exprs()...)
+// mapInputs applies f to each input of n with the columns that are needed of it, given those needed of n.
+func mapInputs(n plan.Node, needed plan.ColumnSet, f func(plan.Node, plan.ColumnSet) plan.Node) plan.Node {
+	switch n := n.(type) {
+	case *plan.With:
+		body := f(n.Body, needed)
+		scans := plan.ScansOf(body, n.ID)
+		if len(scans) == 0 {
+			return body
+		}
+		sources := plan.Map(scans, func(scan *plan.SharedScan) []plan.Column { return scan.Sources })
+		return n.WithInputs([]plan.Node{f(n.Definition, plan.SetOf(slices.Concat(sources...)...)), body})
+	case *plan.Project, *plan.Aggregate, *plan.Append, *plan.Recursive:
+		needed = plan.ColumnSet{}
 	}
-	return needed.Union(plan.Reads(n.Exprs()...))
+	needed = needed.Union(plan.Reads(n.Exprs()...))
+	return n.WithInputs(plan.Map(n.Inputs(), func(input plan.Node) plan.Node { return f(input, needed) }))
 }
 
 // prune stops n from reading or computing columns that are not needed. It may still pass some on.
 func prune(n plan.Node, needed plan.ColumnSet) plan.Node {
-	n = withoutUnneeded(n, needed)
-	needed = neededOfInputs(n, needed)
-	n = n.WithInputs(plan.Map(n.Inputs(), func(input plan.Node) plan.Node { return prune(input, needed) }))
+	n = mapInputs(withoutUnneeded(n, needed), needed, prune)
 	project, ok := n.(*plan.Project)
 	switch {
 	case !ok:
@@ -73,11 +80,28 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 	case *plan.Project:
 		return &plan.Project{Input: n.Input, Columns: needed.Pick(n.Columns), Values: pickAlong(n.Values, n.Columns, needed)}
 	case *plan.Aggregate:
-		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.AggregateCall) bool { return !needed.Has(call.Result) })
+		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.AggregateCall) bool { 
+			if n.Phase == plan.Partial {
+				return !needed.Overlaps(plan.SetOf(call.State...))
+			}
+			return !needed.Has(call.Result)
+		})
 		if len(calls)+len(n.GroupBy) == 0 {
 			return analyze.OneRow()
 		}
 		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: calls, Phase: n.Phase}
+	case *plan.SharedScan:
+		return &plan.SharedScan{ID: n.ID, Name: n.Name, Columns: needed.Pick(n.Columns), Sources: pickAlong(n.Sources, n.Columns, needed)}
+	case *plan.Append:
+		return &plan.Append{Columns: needed.Pick(n.Columns), Branches: plan.Map(n.Branches, func(b plan.Branch) plan.Branch {
+			return plan.Branch{Input: b.Input, Sources: pickAlong(b.Sources, n.Columns, needed)}
+		})}
+	case *plan.Window:
+		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.WindowCall) bool { return !needed.Has(call.Result) })
+		if len(calls) == 0 {
+			return withoutUnneeded(n.Input, needed)
+		}
+		return n.WithCalls(calls)
 	case *plan.Join:
 		// These output each left row once. An unread left join may repeat it.
 		once := n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1

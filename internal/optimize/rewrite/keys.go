@@ -99,7 +99,7 @@ func boundsOn(n plan.Node, column plan.Column) []plan.Expr {
 			bounds = append(bounds, boundsOn(n.Right, column)...)
 		}
 		return bounds
-	case *plan.Project, *plan.Aggregate, *plan.Sort, *plan.Limit:
+	case *plan.Project, *plan.Aggregate, *plan.Window, *plan.Generate, *plan.Sort, *plan.Limit:
 		return boundsOn(n.Inputs()[0], column)
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 func LimitExists(root plan.Node) plan.Node {
 	return plan.Transform(root, func(n plan.Node) plan.Node {
 		join, ok := n.(*plan.Join)
-		if !ok || join.Kind.OutputsRight() || hasAtMostOneRow(join.Right) {
+		if !ok || join.Kind.OutputsRight() || analyze.HasAtMostOneRow(join.Right) {
 			return n
 		}
 		if exprs := join.Exprs(); plan.Reads(exprs...).Overlaps(plan.Produces(join.Right)) || slices.ContainsFunc(exprs, plan.IsVolatile) {
@@ -24,7 +24,7 @@ func LimitExists(root plan.Node) plan.Node {
 // emptyAlike returns the simplest part of n that has a row just when n has. An aggregate with no GROUP BY always has one.
 func emptyAlike(n plan.Node) plan.Node {
 	switch n := n.(type) {
-	case *plan.Project, *plan.Sort:
+	case *plan.Project, *plan.Sort, *plan.Window:
 		return emptyAlike(n.Inputs()[0])
 	case *plan.Aggregate:
 		if len(n.GroupBy) > 0 {

@@ -20,6 +20,8 @@ func strengthenJoins(n plan.Node, required []plan.Expr) plan.Node {
 		defined := analyze.DefinedBy(n)
 		required, _ = analyze.Partition(required, func(condition plan.Expr) bool { return canExpand(condition, defined) })
 		required = defined.ExpandAll(required)
+	case *plan.With:
+		return n.WithInputs([]plan.Node{strengthenJoins(n.Definition, nil), strengthenJoins(n.Body, required)})
 	default:
 		required = nil
 	}
@@ -63,25 +65,13 @@ func rejectNulls(conditions []plan.Expr, nulls plan.ColumnSet) bool {
 
 // singleToLeft drops the check for a second row from a scalar subquery that cannot have one, so that the join
 // can be strengthened and ordered. `(select max(v) from b group by k)` can, and must fail if it does.
-func singleToLeft(n *plan.Join) plan.Node {
-	if n.Kind != plan.Single || !hasAtMostOneRow(n.Right) {
-		return n
+func singleToLeft(node plan.Node) plan.Node {
+	n, ok := node.(*plan.Join)
+	if !ok || n.Kind != plan.Single || !analyze.HasAtMostOneRow(n.Right) {
+		return node
 	}
 	join := *n
 	join.Kind = plan.Left
 	return &join
 }
 
-func hasAtMostOneRow(n plan.Node) bool {
-	switch n := n.(type) {
-	case *plan.Aggregate:
-		return len(n.GroupBy) == 0
-	case *plan.Values:
-		return len(n.Rows) <= 1
-	case *plan.Limit:
-		return n.Count == 0 || n.Count == 1 || hasAtMostOneRow(n.Input)
-	case *plan.Project, *plan.Filter, *plan.Sort:
-		return hasAtMostOneRow(n.Inputs()[0])
-	}
-	return false
-}

@@ -36,16 +36,37 @@ func push(n plan.Node, conditions []plan.Expr) plan.Node {
 	case *plan.Project:
 		return pushThroughProject(n, conditions)
 	case *plan.Aggregate:
-		return pushThroughAggregate(n, conditions)
+		return pushThrough(n, conditions, keepsGroups(n.GroupBy))
 	case *plan.Join:
 		return pushIntoJoin(n, conditions)
+	case *plan.Append:
+		return pushIntoAppend(n, conditions)
+	case *plan.With:
+		return n.WithInputs([]plan.Node{n.Definition, push(n.Body, conditions)})
+	case *plan.Window:
+		// `select * from (select a, rank() over (order by b) from t) s where a > 0` ranks all of t.
+		return pushThrough(n, conditions, keepsGroups(n.PartitionBy))
+	case *plan.Generate:
+		return pushThrough(n, conditions, readsOnly(plan.Produces(n.Input)))
 	case *plan.Sort:
 		if n.Top == 0 {
-			moving, staying := divide(conditions, always)
-			return analyze.Where(n.WithInputs([]plan.Node{push(n.Input, moving)}), staying)
+			return pushThrough(n, conditions, always)
 		}
 	}
 	return analyze.Where(n, conditions)
+}
+
+// pushThrough moves into n's one input the conditions that can go there unchanged.
+func pushThrough(n plan.Node, conditions []plan.Expr, can func(plan.Expr) bool) plan.Node {
+	moving, staying := divide(conditions, can)
+	return analyze.Where(n.WithInputs([]plan.Node{push(n.Inputs()[0], moving)}), staying)
+}
+
+func pushIntoAppend(n *plan.Append, conditions []plan.Expr) plan.Node {
+	moving, staying := divide(conditions, always)
+	return analyze.Where(n.WithInputs(plan.Map(n.Branches, func(b plan.Branch) plan.Node {
+		return push(b.Input, analyze.Renaming(n.Columns, b.Sources).ExpandAll(moving))
+	})), staying)
 }
 
 // divide picks the conditions that can and may move down. A volatile one stays: beneath a join, `random() < 0.5`
@@ -91,15 +112,14 @@ func canExpand(condition plan.Expr, defined analyze.Definitions) bool {
 	return !plan.IsVolatile(expanded) && analyze.Size(expanded) <= max(analyze.Size(condition), mostGrowth)
 }
 
-// pushThroughAggregate moves the conditions that keep or drop whole groups. With no GROUP BY none does:
+// keepsGroups accepts the conditions that keep or drop whole groups. With no GROUP BY none does:
 // `select count(*) from t having 1 / 0 > 0` has its row even if t has none. Nor does `having n::text = '1.0'`,
 // which would take the rows with 1.00 out of their group.
-func pushThroughAggregate(n *plan.Aggregate, conditions []plan.Expr) plan.Node {
-	groupBy := plan.SetOf(n.GroupBy...)
-	moving, staying := divide(conditions, func(condition plan.Expr) bool {
-		return len(n.GroupBy) > 0 && plan.Reads(condition).Within(groupBy) && analyze.SameWithinGroups(condition, groupBy)
-	})
-	return analyze.Where(n.WithInputs([]plan.Node{push(n.Input, moving)}), staying)
+func keepsGroups(columns []plan.Column) func(plan.Expr) bool {
+	groupBy := plan.SetOf(columns...)
+	return func(condition plan.Expr) bool {
+		return len(columns) > 0 && plan.Reads(condition).Within(groupBy) && analyze.SameWithinGroups(condition, groupBy)
+	}
 }
 
 // pushIntoJoin moves down both the conditions above a join and its own.

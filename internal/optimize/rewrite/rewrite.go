@@ -12,13 +12,14 @@ import "github.com/tenondb/tenon/internal/plan"
 // It leaves no projection that only passes columns on, so that adjacent joins can be seen as such.
 func Normalize(root plan.Node) plan.Node {
 	output := plan.Produces(root)
-	n := plan.Transform(dropUnseenSorts(root, true), simplifyNode)
+	n := plan.Transform(Simplify(dropUnseenSorts(root, true)), singleToLeft)
 	n = prune(n, output)
 	// The first push makes semi joins, whose conditions may strengthen outer joins, which lets more conditions down.
 	n = prune(plan.Transform(n, pushConditions), output)
 	n = prune(plan.Transform(strengthenJoins(n, nil), pushConditions), output)
+	n = transformDown(n, pushImpliedByOr)
 	n = transformDown(plan.Transform(n, carryConstants), carryConstants)
-	for _, rule := range []func(plan.Node) plan.Node{pushSemiJoin, limitSort, cheapConditionsFirst} {
+	for _, rule := range []func(plan.Node) plan.Node{pushIntoShared, pushSemiJoin, limitSort, limitWindow, cheapConditionsFirst} {
 		n = plan.Transform(n, rule)
 	}
 	return n

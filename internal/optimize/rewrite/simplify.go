@@ -10,20 +10,21 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
+// Simplify folds constants and gives conditions their plainest form. The plan may have Dependent joins.
+func Simplify(root plan.Node) plan.Node { return plan.Transform(root, simplifyNode) }
+
 func simplifyNode(n plan.Node) plan.Node {
 	switch n := n.(type) {
+	case *plan.Values:
+		return n // each value is computed once anyway
 	case *plan.Filter:
 		return analyze.Where(n.Input, simplifyConditions(n.Conditions))
-	case *plan.Project:
-		return &plan.Project{Input: n.Input, Columns: n.Columns, Values: plan.Map(n.Values, simplify)}
-	case *plan.Aggregate:
-		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: analyze.MapCalls(n.Calls, simplify), Phase: n.Phase}
 	case *plan.Join:
 		join := *n
 		join.On, join.Then, join.In = simplifyConditions(n.On), simplifyConditions(n.Then), analyze.MapKeys(n.In, simplify)
-		return singleToLeft(&join)
+		return &join
 	}
-	return n
+	return plan.MapExprs(n, simplify)
 }
 
 // simplify returns an expression with the same type and, NULLs included, the same value.
@@ -139,15 +140,24 @@ func constantOnRight(e *plan.Compare) *plan.Compare {
 }
 
 // compareAsDates spares a date column its cast in `day < date '2020-01-01' + interval '1 month'`.
-// The timestamp must be a midnight: `day < '2020-01-01 12:00'` holds of that day too.
+// No date equals a timestamp that is not a midnight, so `day < '2020-01-01 12:00'` is `day <= '2020-01-01'`.
 func compareAsDates(e *plan.Compare) *plan.Compare {
 	const day = int64(24 * time.Hour / time.Microsecond)
 	cast, isCast := e.Left.(*plan.Cast)
 	constant, ok := e.Right.(*plan.Const)
-	if !isCast || !ok || cast.Arg.Type().ID != types.Date || cast.T.ID != types.Timestamp || constant.Value.Null || constant.Value.Int%day != 0 {
+	if !isCast || !ok || cast.Arg.Type().ID != types.Date || !cast.T.ID.IsTimestamp() || constant.Value.Null {
 		return e
 	}
-	return &plan.Compare{Op: e.Op, Left: cast.Arg, Right: &plan.Const{Value: types.NewInt(types.Date, constant.Value.Int/day)}}
+	op, at := e.Op, constant.Value.Int
+	if sinceMidnight := (at%day + day) % day; sinceMidnight != 0 {
+		if !plan.IsInequality(op) || at == math.MinInt64 || at == math.MaxInt64 {
+			return e
+		}
+		if op, at = types.Greater, at-sinceMidnight; e.Op.Holds(-1) {
+			op = types.LessEqual
+		}
+	}
+	return &plan.Compare{Op: op, Left: cast.Arg, Right: &plan.Const{Value: types.NewInt(types.Date, at/day)}}
 }
 
 // dropDecidedBranches removes the branches of a CASE that no row takes. A lone result replaces the CASE only if it

@@ -58,6 +58,13 @@ func (d *descent) into(n plan.Node) plan.Node {
 	if filter, ok := n.(*plan.RuntimeFilter); ok {
 		return &plan.RuntimeFilter{Input: filter.Input, Uses: append(slices.Clip(filter.Uses), d.use)}
 	}
+	if union, ok := n.(*plan.Append); ok {
+		key := d.use.Key
+		return union.WithInputs(plan.Map(union.Branches, func(b plan.Branch) plan.Node {
+			d.use.Key = analyze.Renaming(union.Columns, b.Sources).Expand(key)
+			return d.into(b.Input)
+		}))
+	}
 	side := d.passage(n)
 	if side < 0 {
 		return &plan.RuntimeFilter{Input: n, Uses: []plan.FilterUse{d.use}}
@@ -90,6 +97,11 @@ func (d *descent) passage(n plan.Node) int {
 		}
 	case *plan.Aggregate:
 		if isColumn && reads.Within(plan.SetOf(n.GroupBy...)) {
+			d.adjacent = false
+			return 0
+		}
+	case *plan.Window:
+		if isColumn && reads.Within(plan.SetOf(n.PartitionBy...)) {
 			d.adjacent = false
 			return 0
 		}

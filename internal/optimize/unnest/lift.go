@@ -9,8 +9,8 @@ import (
 	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
-// largestDeferred bounds the size of an expression made by expanding others.
-const largestDeferred = 10_000
+// largestDeferred bounds the size of an expression that is expanded into others.
+const largestDeferred = 1000
 
 // lifted is part of a subquery with its correlation taken out. For any one outer row, that part outputs
 // the rows of node that pass the conditions, with the deferred columns computed afterwards.
@@ -39,59 +39,75 @@ type demand struct {
 	required []plan.Expr
 	// repeatsOuter says that several rows for an outer row may be given as one row each for as many copies of it.
 	repeatsOuter bool
+	// dropsOuter says, in addition, that no row for an outer row may be given by dropping that.
+	dropsOuter bool
 }
 
 // ofInput returns the demand on the i-th input of a filter or a join, which reads the values of its rows.
 func (d demand) ofInput(n plan.Node, i int) demand {
 	join, isJoin := n.(*plan.Join)
-	return demand{min(d.detail, distinctRows), requiredOfInput(n, i, d.required), d.repeatsOuter && (!isJoin || join.Kind == plan.Inner)}
+	inner := !isJoin || join.Kind == plan.Inner
+	return demand{min(d.detail, distinctRows), requiredOfInput(n, i, d.required), d.repeatsOuter && inner, d.dropsOuter && inner}
 }
 
 func (s *subquery) isCorrelated(n plan.Node) bool {
+	if scan, ok := n.(*plan.SharedScan); ok {
+		_, isKeyed := s.shared[scan.ID]
+		return isKeyed
+	}
 	return s.readsOuter(n.Exprs()...) || slices.ContainsFunc(n.Inputs(), s.isCorrelated)
 }
 
-func (s *subquery) lift(n plan.Node, d demand) (lifted, error) {
+// lift takes the correlation out of any part of a subquery.
+func (s *subquery) lift(n plan.Node, d demand) lifted {
 	if !s.isCorrelated(n) {
-		return lifted{node: n}, nil
+		return lifted{node: n}
 	}
 	switch n := n.(type) {
 	case *plan.Filter:
-		input, err := s.liftToRead(n.Input, d.ofInput(n, 0))
-		if err != nil {
-			return lifted{}, err
-		}
+		input := s.liftToRead(n.Input, d.ofInput(n, 0))
 		staying := s.takeConditions(&input, n.Conditions)
 		input.node = analyze.Where(input.node, staying)
-		return input, nil
+		return input
 	case *plan.Project:
 		return s.liftProject(n, d)
+	case *plan.Generate:
+		return s.liftGenerate(n, d)
 	case *plan.Join:
 		return s.liftJoin(n, d)
 	case *plan.Aggregate:
 		return s.liftAggregate(n, d)
-	case *plan.Sort:
-		// Only a limit can see this order, and liftLimit has taken note of it.
-		return s.lift(n.Input, d)
+	case *plan.Window:
+		return s.liftWindow(n)
 	case *plan.Limit:
 		return s.liftLimit(n, d)
-	case *plan.Values:
-		if len(n.Rows) == 1 {
-			return s.liftProject(&plan.Project{Input: analyze.OneRow(), Columns: n.Columns, Values: n.Rows[0]}, d)
-		}
+	case *plan.Append:
+		return s.liftAppend(n, d)
+	case *plan.With:
+		return s.liftWith(n, d)
+	case *plan.SharedScan:
+		return s.liftSharedScan(n)
+	case *plan.Recursive:
+		return s.liftRecursive(n)
 	}
-	return lifted{}, sqlerr.Unsupported("an outer column in VALUES or in the arguments of a function in FROM")
+	// A sort is left. Whatever can see its order has taken note of it.
+	return s.lift(n.Inputs()[0], d)
 }
 
 // liftToRead is lift for an operator that expands deferred columns, and so would draw a volatile one a second time.
-func (s *subquery) liftToRead(n plan.Node, d demand) (lifted, error) {
-	input, err := s.lift(n, d)
+func (s *subquery) liftToRead(n plan.Node, d demand) lifted {
+	input := s.lift(n, d)
 	for _, value := range input.deferred {
-		if plan.IsVolatile(value) {
-			return lifted{}, sqlerr.Unsupported("reading a volatile column within a correlated subquery")
+		if plan.IsVolatile(value) || analyze.Size(value) > largestDeferred {
+			return s.bind(input).lifted()
 		}
 	}
-	return input, err
+	return input
+}
+
+// deferredColumns lists the columns that l defers.
+func (s *subquery) deferredColumns(l lifted) []plan.Column {
+	return plan.Map(slices.Sorted(maps.Keys(l.deferred)), func(id plan.ColumnID) plan.Column { return s.known[id] })
 }
 
 // mustWait reports whether e has to be evaluated after what is already lifted: because it reads the outer row,
@@ -112,18 +128,12 @@ func (s *subquery) takeConditions(l *lifted, conditions []plan.Expr) (staying []
 	return staying
 }
 
-func (s *subquery) liftProject(n *plan.Project, d demand) (lifted, error) {
-	if d.detail == anyRow {
+func (s *subquery) liftProject(n *plan.Project, d demand) lifted {
+	defined := analyze.DefinedBy(n)
+	if d.detail == anyRow || len(defined) == 0 {
 		return s.lift(n.Input, d)
 	}
-	liftInput, defined := s.liftToRead, analyze.DefinedBy(n)
-	if len(defined) == 0 {
-		liftInput = s.lift
-	}
-	input, err := liftInput(n.Input, d)
-	if err != nil {
-		return lifted{}, err
-	}
+	input := s.liftToRead(n.Input, d)
 	deferred := analyze.Definitions{}
 	maps.Copy(deferred, input.deferred)
 	var columns []plan.Column
@@ -132,55 +142,23 @@ func (s *subquery) liftProject(n *plan.Project, d demand) (lifted, error) {
 		if defined[column.ID] == nil {
 			continue
 		}
-		switch value := input.deferred.Expand(defined[column.ID]); {
-		case analyze.Size(value) > largestDeferred:
-			return lifted{}, sqlerr.Unsupported("so large an expression in a correlated subquery")
-		case s.mustWait(value, &input):
+		if value := input.deferred.Expand(defined[column.ID]); s.mustWait(value, &input) {
 			deferred[column.ID] = value
-		default:
+		} else {
 			columns, values = append(columns, column), append(values, value)
 		}
 	}
-	return lifted{analyze.Extend(input.node, columns, values), input.conditions, deferred}, nil
+	return lifted{analyze.Extend(input.node, columns, values), input.conditions, deferred}
 }
 
-func (s *subquery) liftJoin(n *plan.Join, d demand) (lifted, error) {
-	left, err := s.liftToRead(n.Left, d.ofInput(n, 0))
-	if err != nil {
-		return lifted{}, err
+// liftGenerate calls the functions on the outer rows themselves where it may, as for `from a, generate_series(1, a.n)`.
+func (s *subquery) liftGenerate(n *plan.Generate, d demand) lifted {
+	if isOneRow(n.Input) && d.dropsOuter {
+		s.setOuter(n.WithInputs([]plan.Node{analyze.Where(s.outer, slices.Concat(s.wanted(), s.guards))}))
+		return lifted{node: n.Input}
 	}
-	rightDemand := d.ofInput(n, 1)
-	if n.Kind == plan.Single || n.Kind == plan.Mark || n.Kind == plan.Nearest {
-		rightDemand = demand{detail: detailNeededBy(n)}
-	}
-	right, err := s.liftToRead(n.Right, rightDemand)
-	if err != nil {
-		return lifted{}, err
-	}
-	both := lifted{conditions: slices.Concat(left.conditions, right.conditions), deferred: analyze.Definitions{}}
-	maps.Copy(both.deferred, left.deferred)
-	maps.Copy(both.deferred, right.deferred)
-	join := &plan.Join{Kind: n.Kind, Left: left.node, Right: right.node, Mark: n.Mark, Order: n.Order, Count: n.Count,
-		On: both.deferred.ExpandAll(n.On), Then: both.deferred.ExpandAll(n.Then), In: analyze.MapKeys(n.In, both.deferred.Expand)}
-	both.node = join
-
-	// Lifting out of a side is exact only if each output row holds one of that side's rows.
-	exact := !s.readsOuter(join.Exprs()...) && (left.isWhole() || !n.Kind.PadsLeft()) && (right.isWhole() || !n.Kind.PreservesLeft())
-	switch {
-	case n.Kind == plan.Inner:
-	case exact:
-		return both, nil
-	case n.Kind == plan.Mark && d.detail != everyRow && analyze.Has(d.required, n.Mark):
-		// A nested EXISTS or IN that must hold is an inner join, where repeated rows do no harm.
-		both.deferred[n.Mark.ID] = analyze.Bool(true)
-		join.Kind, join.On, join.In, join.Mark = plan.Inner, join.Exprs(), nil, plan.Column{}
-	case n.Kind == plan.Mark || n.Kind == plan.Single || n.Kind == plan.Nearest:
-		return lifted{}, sqlerr.Unsupported("a subquery of this form that reads a column from two levels out")
-	default:
-		return lifted{}, sqlerr.Unsupported("an outer column in the condition or the nullable side of a subquery's outer join")
-	}
-	join.On = s.takeConditions(&both, join.On)
-	return both, nil
+	k := s.bind(s.lift(n.Input, demand{}), n.Exprs()...)
+	return k.with(plan.MapExprs(n, k.inside).WithInputs([]plan.Node{k.node}), k.keys).lifted()
 }
 
 // isWhole reports whether nothing was taken out.

@@ -1,260 +1,65 @@
 package unnest
 
 import (
-	"slices"
-
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
-func (s *subquery) liftLimit(n *plan.Limit, d demand) (lifted, error) {
+func (s *subquery) liftLimit(n *plan.Limit, d demand) lifted {
 	switch {
 	case n.Count == 0:
-		return lifted{node: &plan.Values{Columns: n.Output()}}, nil
+		return lifted{node: &plan.Values{Columns: n.Output()}}
 	case n.Offset == 0 && d.detail == anyRow:
 		return s.lift(n.Input, d)
 	case n.Offset == 0 && n.Count == plan.NoLimit:
 		// It stays as a fence round what is not lifted.
-		input, err := s.lift(n.Input, d)
-		if err == nil && !isOneRow(input.node) {
-			input.node = n.WithInputs([]plan.Node{input.node})
+		input := s.lift(n.Input, d)
+		if !isOneRow(input.node) {
+			input.node = analyze.Fence(input.node)
 		}
-		return input, err
+		return input
 	}
-	sorted, order := exposeOrder(n.Input)
-	input, err := s.lift(sorted, demand{})
-	if err != nil || n.Offset == 0 && isOneRow(input.node) {
-		return input, err
+	input, order := s.liftOrdered(n, demand{})
+	if n.Offset == 0 && isOneRow(input.node) {
+		return input
 	}
-	if order, err = s.computeOrder(&input, order); err != nil {
-		return lifted{}, err
+	order = s.withoutConstantKeys(input, order)
+	keys := plan.Exprs(plan.SortColumns(order))
+	if len(input.conditions) > 0 && n.Offset == 0 && (n.Count == 1 || d.repeatsOuter) && s.canAttach(input.deferred.ExpandAll(keys)...) {
+		return s.attachNearest(input, order, n.Count)
 	}
-	switch {
-	case len(input.conditions) == 0:
+	p := s.partition(input, keys, nil)
+	if len(p.keys) == 0 {
 		// Every outer row gets the same rows.
-		if len(order) > 0 {
-			input.node = &plan.Sort{Input: input.node, Keys: order}
-		}
-		input.node = n.WithInputs([]plan.Node{input.node})
-		return input, nil
-	case n.Offset > 0:
-		return lifted{}, sqlerr.Unsupported("OFFSET in a correlated subquery")
-	case n.Count > 1 && !d.repeatsOuter:
-		return lifted{}, sqlerr.Unsupported("a LIMIT above 1 in this part of a correlated subquery")
+		p.node = n.WithInputs([]plan.Node{sorted(p.node, order)})
+		return p.lifted
 	}
-	return s.attachNearest(input, order, n.Count), nil
+	number := s.columns.New("row", types.BigInt.Type())
+	var within []plan.Expr
+	bound := func(op types.Comparison, row int64) {
+		within = append(within, &plan.Compare{Op: op, Left: number, Right: &plan.Const{Value: types.NewInt(types.BigInt, row)}})
+	}
+	if n.Offset > 0 {
+		bound(types.Greater, n.Offset)
+	}
+	if n.Count != plan.NoLimit {
+		bound(types.LessEqual, n.Offset+n.Count)
+	}
+	p.node = analyze.Where(plan.RowNumber(p.node, p.keys, order, number), within)
+	return p.lifted
 }
 
-// exposeOrder returns the order in which n outputs its rows, and n with the columns of that order in its output.
-func exposeOrder(n plan.Node) (plan.Node, []plan.SortKey) {
-	switch n := n.(type) {
-	case *plan.Sort:
-		return n, n.Keys
-	case *plan.Filter, *plan.Limit:
-		input, order := exposeOrder(n.Inputs()[0])
-		return n.WithInputs([]plan.Node{input}), order
-	case *plan.Project:
-		input, order := exposeOrder(n.Input)
-		hidden := plan.Map(order, func(key plan.SortKey) plan.Column { return key.Column })
-		hidden = plan.SetOf(hidden...).Without(plan.Produces(n)).Pick(hidden)
-		return &plan.Project{Input: input, Columns: slices.Concat(n.Columns, hidden), Values: slices.Concat(n.Values, plan.Exprs(hidden))}, order
-	}
-	return n, nil
-}
-
-// computeOrder returns an order over columns of l's node, to which it adds those that were deferred.
-// It leaves out the keys that have one value for each outer row.
-func (s *subquery) computeOrder(l *lifted, order []plan.SortKey) ([]plan.SortKey, error) {
-	var computed []plan.SortKey
+// withoutConstantKeys leaves out of an order the keys that have one value for each outer row.
+func (s *subquery) withoutConstantKeys(l lifted, order []plan.SortKey) (kept []plan.SortKey) {
+	inner := plan.Produces(l.node)
 	for _, key := range order {
-		value, inner := l.deferred.Expand(key.Column), plan.Produces(l.node)
-		switch {
-		case plan.IsVolatile(value):
-			return nil, sqlerr.Unsupported("a volatile ORDER BY with LIMIT in a correlated subquery")
-		case !plan.Reads(value).Overlaps(inner) || s.isEquated(value, l.conditions, inner):
-			continue
-		case s.readsOuter(value):
-			return nil, sqlerr.Unsupported("an outer column in the ORDER BY of a subquery with LIMIT")
-		}
-		key.Column = s.compute(l, value)
-		computed = append(computed, key)
-	}
-	return computed, nil
-}
-
-func (s *subquery) isEquated(e plan.Expr, conditions []plan.Expr, inner plan.ColumnSet) bool {
-	return slices.ContainsFunc(conditions, func(condition plan.Expr) bool {
-		key, isKey := analyze.AsKey(condition, inner, s.outerColumns)
-		return isKey && plan.Equal(key.Left, e)
-	})
-}
-
-// compute returns a column of l's node that holds e in every row that some outer row could match. The conditions
-// then read that column too, so that the join can tell that they bound its order.
-func (s *subquery) compute(l *lifted, e plan.Expr) plan.Column {
-	if column, ok := e.(plan.Column); ok {
-		return column
-	}
-	column := s.columns.New(plan.Format(e), e.Type())
-	var guards []plan.Expr
-	for i, condition := range l.conditions {
-		if s.readsOuter(condition) || plan.IsVolatile(condition) {
-			l.conditions[i] = plan.Rewrite(condition, func(part plan.Expr) plan.Expr {
-				if plan.Equal(part, e) {
-					return column
-				}
-				return part
-			})
-		} else if analyze.MayFail(e) {
-			guards = append(guards, condition)
+		value := l.deferred.Expand(key.Column)
+		if plan.IsVolatile(value) || plan.Reads(value).Overlaps(inner) && !s.isEquated(value, l.conditions, inner) {
+			kept = append(kept, key)
 		}
 	}
-	l.node = analyze.Extend(l.node, []plan.Column{column}, []plan.Expr{analyze.When(guards, e)})
-	return column
-}
-
-// asCompared returns the cast of a column that the conditions compare with the outer row in its place, if that orders
-// rows just as the column does, and otherwise the column. Only what runs are sorted on can be searched for.
-func (s *subquery) asCompared(column plan.Column, conditions []plan.Expr) plan.Expr {
-	compared := plan.Expr(column)
-	for _, condition := range conditions {
-		compare, ok := condition.(*plan.Compare)
-		if !ok || !plan.IsInequality(compare.Op) || !s.readsOuter(compare) {
-			continue
-		}
-		for _, operand := range compare.Operands() {
-			if analyze.Is(operand, column) {
-				return column
-			}
-			if cast, ok := operand.(*plan.Cast); ok && analyze.Is(cast.Arg, column) && keepsOrder(column.T.ID, cast.T) {
-				compared = cast
-			}
-		}
-	}
-	return compared
-}
-
-// keepsOrder reports whether a cast keeps every two values apart, and in their order.
-func keepsOrder(from types.ID, to types.Type) bool {
-	switch to.ID {
-	case types.Numeric:
-		return from.IsInteger() && to.Size == 0
-	case types.Double:
-		return from == types.SmallInt || from == types.Int || from == types.Real
-	}
-	return from == types.Date && to.ID == types.Timestamp
-}
-
-// nearest is what a Nearest join added to the outer row.
-type nearest struct {
-	// matched is true of the rows that are not padded.
-	matched plan.Expr
-	padded  plan.ColumnSet
-	count   int64
-}
-
-// attachNearest gives each outer row the first count rows of input by a Nearest join. Their columns become outer
-// columns, and leave in their place a bare row, which exists where the join found a match.
-func (s *subquery) attachNearest(input lifted, order []plan.SortKey, count int64) lifted {
-	if len(order) > 0 {
-		order[0].Column = s.compute(&input, s.asCompared(order[0].Column, input.conditions))
-	}
-	// The join's columns are NULL in fewer rows than the subquery's will be, so they cannot share their IDs.
-	original := input.node.Output()
-	right := &plan.Project{Input: input.node, Values: plan.Exprs(original)}
-	renamed, deferred := analyze.Definitions{}, analyze.Definitions{}
-	for _, column := range original {
-		padded := s.columns.New(column.Name, column.T)
-		right.Columns, renamed[column.ID], deferred[column.ID] = append(right.Columns, padded), padded, padded
-	}
-	for id, value := range input.deferred {
-		deferred[id] = renamed.Expand(value)
-	}
-	join := &plan.Join{Kind: plan.Nearest, Left: s.outer, Right: right, On: renamed.ExpandAll(input.conditions), Count: count}
-	for _, key := range order {
-		key.Column = right.Columns[plan.IndexOf(original, key.Column)]
-		join.Order = append(join.Order, key)
-	}
-	matched := s.testForMatch(join)
-	if count > 1 || slices.ContainsFunc(join.On, analyze.MayFail) {
-		join.On = slices.Concat(s.guards, join.On)
-	}
-	s.outer, s.outerColumns = join, plan.Produces(join)
-	s.nearest = append(s.nearest, nearest{matched, plan.SetOf(right.Columns...), count})
-	return lifted{analyze.OneRow(), []plan.Expr{matched}, deferred}
-}
-
-// testForMatch returns a condition that tells a join's matches from its padded rows: that a column which no match
-// leaves NULL is not, or else a flag that it adds to the right side.
-func (s *subquery) testForMatch(join *plan.Join) plan.Expr {
-	// Text is the dearest to fetch.
-	for _, column := range join.Right.Output() {
-		if !column.T.ID.IsText() && analyze.RejectsNulls(analyze.All(join.On), plan.SetOf(column)) {
-			return &plan.Not{Arg: &plan.IsNull{Arg: column}}
-		}
-	}
-	flag := s.columns.New("matched", types.Bool.Type())
-	join.Right = analyze.Extend(join.Right, []plan.Column{flag}, []plan.Expr{analyze.Bool(true)})
-	return flag
-}
-
-// attachExtreme serves a lone max or min, which is the first value in an order, whatever the correlation.
-func (s *subquery) attachExtreme(n *plan.Aggregate, input lifted) (lifted, bool) {
-	if len(n.GroupBy) > 0 || len(n.Calls) != 1 || n.Calls[0].Name != "max" && n.Calls[0].Name != "min" {
-		return lifted{}, false
-	}
-	call := analyze.MapCalls(n.Calls, input.deferred.Expand)[0]
-	if s.readsOuter(call.Args[0]) || plan.IsVolatile(call.Args[0]) {
-		return lifted{}, false
-	}
-	if call.Filter != nil {
-		input.conditions = append(input.conditions, plan.Conjuncts(call.Filter)...)
-	}
-	column := s.compute(&input, call.Args[0])
-	input.node, input.deferred = analyze.Where(input.node, []plan.Expr{&plan.Not{Arg: &plan.IsNull{Arg: column}}}), nil
-	descending := call.Name == "max"
-	value := s.attachNearest(input, []plan.SortKey{{Column: column, Descending: descending, NullsFirst: descending}}, 1).deferred[column.ID]
-	if value.Type() != call.Result.T {
-		value = &plan.Cast{Arg: value, T: call.Result.T}
-	}
-	return lifted{node: analyze.OneRow(), deferred: analyze.Definitions{call.Result.ID: value}}, true
-}
-
-// moveToThen hands a left join's conditions to the Nearest join just beneath it, if that repeats outer rows:
-// only there can a row that loses all its matches be padded once.
-func (s *subquery) moveToThen(join *plan.Join) {
-	below, ok := join.Left.(*plan.Join)
-	if !ok || len(s.nearest) == 0 || below.Kind != plan.Nearest || below.Count == 1 || !isOneRow(join.Right) {
-		return
-	}
-	implied := append(slices.Clip(s.guards), s.nearest[len(s.nearest)-1].matched)
-	join.On, below.Then = analyze.Partition(join.On, func(e plan.Expr) bool { return analyze.Has(implied, e) })
-}
-
-// checkPadding refuses a left join whose outer rows a Nearest join has repeated, if anything can still reject
-// the repeats. An outer row that lost them all would have to be padded, and only once.
-func (s *subquery) checkPadding(join *plan.Join) error {
-	for _, n := range s.nearest {
-		implied := append(slices.Clip(s.guards), n.matched)
-		rejects := slices.ContainsFunc(join.On, func(e plan.Expr) bool { return !analyze.Has(implied, e) })
-		if n.count > 1 && (rejects || !isOneRow(join.Right)) {
-			return sqlerr.Unsupported("a join or a subquery after a LIMIT above 1 in a LEFT JOIN LATERAL")
-		}
-	}
-	return nil
-}
-
-// withoutImplied returns the conditions apart from those that fail only where the value is NULL already.
-func (s *subquery) withoutImplied(conditions []plan.Expr, value plan.Expr) []plan.Expr {
-	column, isColumn := value.(plan.Column)
-	for _, n := range s.nearest {
-		if isColumn && n.padded.Has(column) {
-			return slices.DeleteFunc(slices.Clone(conditions), func(e plan.Expr) bool { return plan.Equal(e, n.matched) })
-		}
-	}
-	return conditions
+	return kept
 }
 
 // withoutSpareLimit drops a scalar subquery's LIMIT above 1, since its second row is an error with or without it.

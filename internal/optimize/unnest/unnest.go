@@ -4,14 +4,21 @@
 //
 //	a DEPENDENT JOIN (select b.v + a.v from b where b.k = a.k)   =>   select b.v + a.v from a JOIN b ON b.k = a.k
 //
-// A LIMIT, or an aggregate with no GROUP BY, cannot be passed. What lies beneath it is joined to the outer row there
-// and then, and its result counts as outer columns from there up:
+// An operator that looks at several rows together (an aggregate, a window, a limit) can be passed only by equalities,
+// whose inner sides it then also groups on. Any other correlation is first made into such equalities by a join with
+// the domain: the distinct values of the outer columns. So every subquery can be unnested.
+//
+//	a DEPENDENT JOIN (select v, count(*) from b where b.k < a.k group by v)
+//	  =>   a JOIN (select d.k, v, count(*) from b JOIN (select distinct k from a) d ON b.k < d.k group by d.k, v)
+//	       ON d.k IS NOT DISTINCT FROM a.k
+//
+// Some parts are best joined to the outer rows there and then, and their result counts as outer columns from there up:
+// an aggregate with no GROUP BY, a set-returning function, and the first rows in an order.
 //
 //	a DEPENDENT JOIN (select v from b where b.t <= a.t order by b.t desc limit 1)
 //	  =>   select v from a NEAREST JOIN b ON b.t <= a.t ORDER BY b.t desc COUNT 1 where b.t is not null
 //
-// Each step is exact, and a subquery that allows none is refused. The rest of the subquery then runs once over
-// all of its rows, including those that no outer row asks for.
+// What could fail sees only rows that some outer row asks for.
 package unnest
 
 import (
@@ -24,26 +31,25 @@ import (
 )
 
 // Subqueries returns root without Dependent joins, and with the same columns in the same order.
-func Subqueries(root plan.Node, columns *plan.Columns) (plan.Node, error) {
-	return unnest(root, nil, columns)
-}
+func Subqueries(root plan.Node, columns *plan.Columns) plan.Node { return unnest(root, nil, columns) }
 
 // unnest works from the innermost subquery outwards. A row of n counts for nothing unless all of required are true of it.
-func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) (plan.Node, error) {
+func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) plan.Node {
 	n = rotate(n)
 	inputs := slices.Clone(n.Inputs())
 	for i, input := range inputs {
-		var err error
-		if inputs[i], err = unnest(input, requiredOfInput(n, i, required), columns); err != nil {
-			return nil, err
-		}
+		inputs[i] = unnest(input, requiredOfInput(n, i, required), columns)
 	}
 	n = n.WithInputs(inputs)
-	if join, ok := n.(*plan.Join); ok && join.Dependent {
-		s := &subquery{columns: columns, outer: join.Left, outerColumns: plan.Produces(join.Left)}
-		return s.unnest(join, required)
+	join, ok := n.(*plan.Join)
+	if !ok || !join.Dependent {
+		return n
 	}
-	return n, nil
+	unnested, ok := newSubquery(join, required, columns).unnest(join, join.Kind == plan.Inner || join.Kind == plan.Left)
+	if !ok {
+		unnested, _ = newSubquery(join, required, columns).unnest(join, false)
+	}
+	return unnested
 }
 
 // rotate brings all that a LATERAL subquery reads to the left of its own join.
@@ -68,10 +74,17 @@ func rotate(n plan.Node) plan.Node {
 func requiredOfInput(n plan.Node, i int, required []plan.Expr) []plan.Expr {
 	switch n := n.(type) {
 	case *plan.Filter:
-		return slices.Concat(required, conjuncts(n.Conditions))
+		return slices.Concat(conjuncts(n.Conditions), required)
 	case *plan.Project:
 		return required
+	case *plan.With:
+		if i == 1 {
+			return required
+		}
 	case *plan.Join:
+		if n.Kind == plan.Inner {
+			return slices.Concat(conjuncts(n.On), required)
+		}
 		if i == 0 && !n.Kind.PadsLeft() {
 			return required
 		}
@@ -86,59 +99,98 @@ func conjuncts(conditions []plan.Expr) []plan.Expr {
 // subquery is the unnesting of one Dependent join.
 type subquery struct {
 	columns *plan.Columns
-	// outer is the join's left input. It grows by a join for each LIMIT, and each aggregate with no GROUP BY.
-	outer        plan.Node
-	outerColumns plan.ColumnSet
+	// known holds the subquery's own columns.
+	known map[plan.ColumnID]plan.Column
+	// isVolatile says that outer rows with equal values may still get different answers.
+	isVolatile bool
+	// required are conditions without which one of the join's rows counts for nothing.
+	required []plan.Expr
 	// guards are the join's own conditions on the outer row, such as those of a CASE around the subquery.
 	// They go before all that is lifted, which may fail where they do not hold.
-	guards  []plan.Expr
-	nearest []nearest
+	guards []plan.Expr
+
+	// outer is the join's left input. It grows by each part of the subquery that is attached to it.
+	outer        plan.Node
+	outerColumns plan.ColumnSet
+	nearest      []nearest
+	// inRecursion forbids attaching, which would take a part out of its loop.
+	inRecursion bool
+
+	// definitions go round the finished join. Of those that were correlated, shared has the keys.
+	definitions []*plan.With
+	shared      map[plan.SharedID]keyed
+	// sharedOuter is what outer was when a domain was last taken. In a volatile subquery, rowNumber tells its rows apart.
+	sharedOuter *plan.SharedScan
+	rowNumber   []plan.Column
 }
+
+func newSubquery(n *plan.Join, required []plan.Expr, columns *plan.Columns) *subquery {
+	s := &subquery{columns: columns, required: required, known: map[plan.ColumnID]plan.Column{}, shared: map[plan.SharedID]keyed{}}
+	s.setOuter(n.Left)
+	plan.Walk(n.Right, func(n plan.Node) {
+		s.isVolatile = s.isVolatile || slices.ContainsFunc(n.Exprs(), plan.IsVolatile)
+		for _, column := range n.Output() {
+			s.known[column.ID] = column
+		}
+	})
+	return s
+}
+
+func (s *subquery) setOuter(n plan.Node) { s.outer, s.outerColumns = n, plan.Produces(n) }
 
 func (s *subquery) readsOuter(exprs ...plan.Expr) bool {
 	return plan.Reads(exprs...).Overlaps(s.outerColumns)
 }
 
-func (s *subquery) unnest(n *plan.Join, required []plan.Expr) (plan.Node, error) {
+// wanted returns the conditions above the join by which outer rows can be dropped beforehand.
+func (s *subquery) wanted() []plan.Expr {
+	wanted, _ := analyze.Partition(s.required, func(e plan.Expr) bool { return plan.Reads(e).Within(s.outerColumns) && !plan.IsVolatile(e) })
+	return wanted
+}
+
+// unnest returns what replaces the join, or false if it was a mistake to repeat outer rows.
+func (s *subquery) unnest(n *plan.Join, repeatsOuter bool) (plan.Node, bool) {
 	var on []plan.Expr
 	s.guards, on = s.splitOn(n)
 	right, lift := n.Right, s.lift
 	if n.Kind == plan.Single {
 		right = withoutSpareLimit(right)
 	}
-	if len(on) > 0 {
+	if len(on)+len(n.In) > 0 {
 		lift = s.liftToRead
 	}
-	inner, err := lift(right, demand{detail: detailNeededBy(n), repeatsOuter: n.Kind == plan.Inner || n.Kind == plan.Left})
-	if err != nil {
-		return nil, err
+	inner := lift(right, demand{detail: detailNeededBy(n), repeatsOuter: repeatsOuter, dropsOuter: n.Kind == plan.Inner})
+	in := analyze.MapKeys(n.In, inner.deferred.Expand)
+	if !isOneRow(inner.node) && slices.ContainsFunc(in, func(key plan.JoinKey) bool { return s.readsOuter(key.Right) }) {
+		if condition := s.asCondition(n); condition != nil {
+			on, in = append(on, condition), nil
+		} else {
+			inner, in = s.bind(inner).lifted(), n.In
+		}
 	}
-	join := &plan.Join{Kind: n.Kind, Left: s.outer, Right: inner.node, Mark: n.Mark,
-		On: slices.Concat(s.guards, inner.conditions, inner.deferred.ExpandAll(on)),
-		In: analyze.MapKeys(n.In, inner.deferred.Expand),
-	}
+	join := &plan.Join{Kind: n.Kind, Left: s.outer, Right: inner.node, Mark: n.Mark, In: in,
+		On: slices.Concat(s.guards, inner.conditions, inner.deferred.ExpandAll(on))}
 	if n.Kind == plan.Left {
-		s.moveToThen(join)
-		if err := s.checkPadding(join); err != nil {
-			return nil, err
+		if s.moveToThen(join); !s.padsOnce(join) {
+			return nil, false
 		}
 	}
+	return analyze.Around(s.definitions, s.finish(join, inner.deferred, n.Output())), true
+}
+
+// finish computes the deferred columns above a join, and gives it the output that it had.
+func (s *subquery) finish(join *plan.Join, deferred analyze.Definitions, output []plan.Column) plan.Node {
 	if canInline(join) {
-		return s.inline(join, inner.deferred, n.Output()), nil
-	}
-	if slices.ContainsFunc(join.In, func(key plan.JoinKey) bool { return s.readsOuter(key.Right) }) {
-		if err := moveInToOn(join, required); err != nil {
-			return nil, err
-		}
+		return s.inline(join, deferred, output)
 	}
 	var matched []plan.Expr
-	if n.Kind.PadsRight() && len(inner.deferred) > 0 {
+	if join.Kind.PadsRight() && len(deferred) > 0 {
 		// A deferred value must be NULL in a padded row, even one such as coalesce(b.v, a.v).
 		flag := s.columns.New("matched", types.Bool.Type())
 		join.Right = analyze.Extend(join.Right, []plan.Column{flag}, []plan.Expr{analyze.Bool(true)})
 		matched = []plan.Expr{flag}
 	}
-	return s.restore(join, n.Output(), inner.deferred, matched), nil
+	return s.restore(join, output, deferred, matched)
 }
 
 // splitOn separates a join's guards from its other conditions.
@@ -210,18 +262,15 @@ func (s *subquery) inline(n *plan.Join, deferred analyze.Definitions, output []p
 	return s.restore(n.Left, output, deferred, n.On)
 }
 
-// moveInToOn serves `x IN (select b.v + a.v ...)`, whose comparison is no key. A condition cannot mark a row NULL,
-// so this works only under a filter that treats NULL as it does false (IN) or true (NOT IN).
-func moveInToOn(n *plan.Join, required []plan.Expr) error {
+// asCondition serves `x IN (select b.v + a.v ...)`, whose comparison is no key. A condition cannot mark a row NULL,
+// so it returns nil unless a filter treats NULL as it does false (IN) or true (NOT IN).
+func (s *subquery) asCondition(n *plan.Join) plan.Expr {
 	equal := analyze.All(plan.Map(n.In, plan.JoinKey.Condition))
 	switch {
-	case n.Kind == plan.Semi || n.Kind == plan.Mark && analyze.Has(required, n.Mark):
-		n.On = append(n.On, equal)
-	case n.Kind == plan.Anti || analyze.Has(required, &plan.Not{Arg: n.Mark}):
-		n.On = append(n.On, &plan.Compare{Op: types.Distinct, Left: equal, Right: analyze.Bool(false)})
-	default:
-		return sqlerr.Unsupported("the value of IN over a subquery that selects an outer column")
+	case analyze.Has(s.required, n.Mark):
+		return equal
+	case analyze.Has(s.required, &plan.Not{Arg: n.Mark}):
+		return &plan.Compare{Op: types.Distinct, Left: equal, Right: analyze.Bool(false)}
 	}
-	n.In = nil
 	return nil
 }

@@ -1,0 +1,132 @@
+package unnest
+
+import (
+	"slices"
+
+	"github.com/tenondb/tenon/internal/optimize/analyze"
+	"github.com/tenondb/tenon/internal/plan"
+)
+
+// partitioned is the input of an operator that looks at several rows together, ready to be run for all outer rows
+// at once. The operator must keep rows that differ in keys apart, and then the conditions pick those for one outer row.
+type partitioned struct {
+	lifted
+	keys []plan.Column
+	// rewrite makes one of the operator's expressions read node.
+	rewrite func(plan.Expr) plan.Expr
+}
+
+// partition prepares l for an operator that evaluates exprs, and already keeps rows apart that differ in apart.
+// It needs a domain unless the correlation is by equalities.
+func (s *subquery) partition(l lifted, exprs []plan.Expr, apart []plan.Column) partitioned {
+	if p, ok := s.partitionByEqualities(l, exprs, apart); ok {
+		return p
+	}
+	return s.partitionByDomain(l, exprs)
+}
+
+func (s *subquery) partitionByDomain(l lifted, exprs []plan.Expr) partitioned {
+	k := s.bind(l, exprs...)
+	return partitioned{k.lifted(), k.keys, k.inside}
+}
+
+// partitionByEqualities uses the inner sides of equalities with the outer row as the keys, since each picks one value.
+// An inequality picks several: `(select count(*) from b where b.k < a.k)` would need their counts added up.
+//
+// The operator then runs over rows that no outer row asks for, so nothing in it may fail.
+func (s *subquery) partitionByEqualities(l lifted, exprs []plan.Expr, apart []plan.Column) (partitioned, bool) {
+	if slices.ContainsFunc(l.deferred.ExpandAll(exprs), func(e plan.Expr) bool {
+		return s.readsOuter(e) || plan.IsVolatile(e) || len(l.conditions) > 0 && analyze.MayFail(e)
+	}) {
+		return partitioned{}, false
+	}
+	p := partitioned{lifted: lifted{deferred: analyze.Definitions{}}, rewrite: func(e plan.Expr) plan.Expr { return e }}
+	var columns []plan.Column
+	var values, staying []plan.Expr
+	read := plan.Reads(exprs...)
+	for _, column := range s.deferredColumns(l) {
+		if read.Has(column) {
+			columns, values = append(columns, column), append(values, l.deferred[column.ID])
+		} else {
+			p.deferred[column.ID] = l.deferred[column.ID]
+		}
+	}
+	inner, groups := plan.Produces(l.node), plan.SetOf(apart...)
+	// Columns of queries further out are as constant here as those of this one.
+	outer := plan.Reads(l.conditions...).Without(inner)
+	for i, condition := range l.conditions {
+		key, isKey := analyze.AsKey(condition, inner, outer)
+		switch {
+		case plan.IsVolatile(condition):
+			return partitioned{}, false
+		case !s.readsOuter(condition) && !analyze.MayFail(condition):
+			staying = append(staying, condition)
+		case s.readsOuter(condition) && plan.Reads(condition).Without(outer).Within(groups) && analyze.SameWithinGroups(condition, groups):
+			p.conditions = append(p.conditions, condition)
+		case isKey && (i == 0 || !analyze.MayFail(key.Left)):
+			column, ok := key.Left.(plan.Column)
+			if !ok {
+				column = s.columns.New(plan.Format(key.Left), key.Left.Type())
+				columns, values = append(columns, column), append(values, key.Left)
+			}
+			if plan.IndexOf(slices.Concat(apart, p.keys), column) < 0 {
+				p.keys = append(p.keys, column)
+			}
+			key.Left = column
+			p.conditions = append(p.conditions, key.Condition())
+		default:
+			return partitioned{}, false
+		}
+	}
+	p.node = analyze.Extend(analyze.Where(l.node, staying), columns, values)
+	return p, true
+}
+
+// liftOrdered lifts the input of n, and returns the order of its rows if n can see that.
+func (s *subquery) liftOrdered(n plan.Node, d demand) (lifted, []plan.SortKey) {
+	input, order := n.Inputs()[0], []plan.SortKey(nil)
+	if analyze.SeesOrder(n) {
+		input, order = exposeOrder(input)
+	}
+	return s.lift(input, d), order
+}
+
+// exposeOrder returns the order in which n outputs its rows, and n with the columns of that order in its output.
+func exposeOrder(n plan.Node) (plan.Node, []plan.SortKey) {
+	switch n := n.(type) {
+	case *plan.Sort:
+		return n, n.Keys
+	case *plan.Filter, *plan.Limit:
+		input, order := exposeOrder(n.Inputs()[0])
+		return n.WithInputs([]plan.Node{input}), order
+	case *plan.With:
+		body, order := exposeOrder(n.Body)
+		return n.WithInputs([]plan.Node{n.Definition, body}), order
+	case *plan.Project:
+		input, order := exposeOrder(n.Input)
+		hidden := plan.SortColumns(order)
+		hidden = plan.SetOf(hidden...).Without(plan.Produces(n)).Pick(hidden)
+		return &plan.Project{Input: input, Columns: slices.Concat(n.Columns, hidden), Values: slices.Concat(n.Values, plan.Exprs(hidden))}, order
+	}
+	return n, nil
+}
+
+func sorted(n plan.Node, order []plan.SortKey) plan.Node {
+	if len(order) == 0 {
+		return n
+	}
+	return &plan.Sort{Input: n, Keys: order}
+}
+
+func exprsWithOrder(n plan.Node, order []plan.SortKey) []plan.Expr {
+	return slices.Concat(n.Exprs(), plan.Exprs(plan.SortColumns(order)))
+}
+
+func (s *subquery) liftWindow(n *plan.Window) lifted {
+	input, order := s.liftOrdered(n, demand{})
+	p := s.partition(input, exprsWithOrder(n, order), n.PartitionBy)
+	window := *plan.MapExprs(n, p.rewrite).(*plan.Window)
+	window.Input, window.PartitionBy = sorted(p.node, order), slices.Concat(p.keys, n.PartitionBy)
+	p.node = &window
+	return p.lifted
+}
