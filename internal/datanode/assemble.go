@@ -6,6 +6,7 @@ import (
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/exec/aggregate"
 	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/exec/generate"
 	"github.com/tenondb/tenon/internal/exec/join"
 	"github.com/tenondb/tenon/internal/exec/sort"
 	"github.com/tenondb/tenon/internal/exec/stream"
@@ -100,6 +101,10 @@ func (r *runner) assemble(n plan.Node) (pipeline, error) {
 
 // extend adds a node that handles each batch on its own.
 func (r *runner) extend(rows pipeline, n plan.Node) (pipeline, error) {
+	if n, ok := n.(*plan.Generate); ok {
+		generator, err := generate.New(n)
+		return rows.then(generator), err
+	}
 	exprs, err := eval.CompileList(n.Exprs(), n.Inputs()[0].Output())
 	if err != nil {
 		return rows, err

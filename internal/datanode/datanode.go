@@ -23,7 +23,7 @@ type Task struct {
 	// Tables returns the version of a table that the statement sees.
 	Tables    func(plan.TableID) *storage.Table
 	Transport stream.Transport
-	Shelves Shelves
+	Shelves   Shelves
 	// Results takes the rows for the client, in order and one batch at a time.
 	Results exec.Consumer
 	// ShareRead is told when this site has read the whole of its share of some files.
@@ -41,8 +41,8 @@ func Run(task Task) (written [][]storage.Chunk, err error) {
 	defer r.releaseFrom(0)
 	f := task.Fragment
 	if f.Keep != 0 {
-return nil, r.fillShelf()
-}
+		return nil, r.fillShelf()
+	}
 	rows, err := r.assemble(f.Root)
 	if err != nil {
 		return nil, err
@@ -71,9 +71,9 @@ return nil, r.fillShelf()
 type runner struct {
 	Task
 	keySets map[plan.FilterID]*join.KeySet
-	shared map[plan.SharedID]kept
+	shared  map[plan.SharedID]kept
 	// lastingRows and lastingJoins are what the rounds of recursive queries share. They end with the statement.
-	lastingRows map[*plan.Materialize]exec.Batches
+	lastingRows  map[*plan.Materialize]exec.Batches
 	lastingJoins map[*plan.Join]*join.Join
 	// releases frees what the pipelines being assembled hold: builds, open files and streams.
 	releases []func()

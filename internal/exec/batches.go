@@ -1,8 +1,8 @@
 package exec
 
 import (
-"github.com/tenondb/tenon/internal/memory"
-"github.com/tenondb/tenon/internal/vector"
+	"github.com/tenondb/tenon/internal/memory"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 // Batches is the source of rows that are already in memory, in batches of any size. Each is one morsel.

@@ -17,7 +17,7 @@ var ErrEnough = errors.New("no more rows are needed")
 type Pipeline struct {
 	// Only one of Source and Parts is set.
 	Source    Source
-	Parts Parts
+	Parts     Parts
 	Operators []Operator
 }
 
@@ -39,7 +39,7 @@ type Worker struct {
 	// Morsel is the one being read. The morsels of later parts and of drains are numbered after earlier ones.
 	Morsel int
 
-	run *run
+	run         *run
 	afterMorsel []func() error
 }
 

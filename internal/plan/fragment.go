@@ -16,7 +16,7 @@ type Fragment struct {
 	Site  Site
 	Send  *Send
 	Write *Table
-	Keep SharedID
+	Keep  SharedID
 }
 
 // IsRoot reports whether the fragment's rows are the statement's, and not another fragment's input.

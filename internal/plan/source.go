@@ -26,7 +26,7 @@ type Values struct {
 	Rows    [][]Expr
 }
 
-// Series is generate_series over integers, numerics or timestamps. Its expressions read no column.
+// Series is generate_series over integers or timestamps, in even steps. Its expressions are constants and not NULL.
 // They have the column's type, except that the step between timestamps is an interval.
 type Series struct {
 	Column            Column

@@ -11,7 +11,6 @@ import (
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/types"
 )
 
 // Options are the settings that shape streams. None can change a result.

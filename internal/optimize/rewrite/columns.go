@@ -80,7 +80,7 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 	case *plan.Project:
 		return &plan.Project{Input: n.Input, Columns: needed.Pick(n.Columns), Values: pickAlong(n.Values, n.Columns, needed)}
 	case *plan.Aggregate:
-		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.AggregateCall) bool { 
+		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.AggregateCall) bool {
 			if n.Phase == plan.Partial {
 				return !needed.Overlaps(plan.SetOf(call.State...))
 			}
@@ -148,4 +148,36 @@ func mergeProjects(upper *plan.Project) plan.Node {
 		return upper
 	}
 	return &plan.Project{Input: lower.Input, Columns: upper.Columns, Values: defined.ExpandAll(upper.Values)}
+}
+
+// pullProjections moves a projection from between two joins to above both, so that they can be ordered together.
+// It stays beneath a join that pads it: in `a left join (select 1 one from b, c) s on ...`, one may be NULL.
+func pullProjections(n plan.Node) plan.Node {
+	join, ok := n.(*plan.Join)
+	if !ok || join.Kind == plan.Nearest {
+		return n
+	}
+	inputs, defined := slices.Clone(join.Inputs()), analyze.Definitions{}
+	for i, padded := range []bool{join.Kind.PadsLeft(), join.Kind.PadsRight() || !join.Kind.OutputsRight()} {
+		if project, ok := inputs[i].(*plan.Project); ok && !padded && canPull(project, plan.Reads(join.Exprs()...)) {
+			inputs[i] = project.Input
+			maps.Copy(defined, analyze.DefinedBy(project))
+		}
+	}
+	if len(defined) == 0 {
+		return n
+	}
+	output := n.Output()
+	return &plan.Project{Input: plan.MapExprs(join.WithInputs(inputs), defined.Expand), Columns: output, Values: defined.ExpandAll(plan.Exprs(output))}
+}
+
+// canPull reports whether a projection lies on a join, and computes nothing that is volatile or that is read.
+func canPull(n *plan.Project, read plan.ColumnSet) bool {
+	for i, value := range n.Values {
+		if _, renames := value.(plan.Column); plan.IsVolatile(value) || !renames && read.Has(n.Columns[i]) {
+			return false
+		}
+	}
+	_, onJoin := n.Input.(*plan.Join)
+	return onJoin
 }

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 )
 

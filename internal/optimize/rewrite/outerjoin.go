@@ -74,4 +74,3 @@ func singleToLeft(node plan.Node) plan.Node {
 	join.Kind = plan.Left
 	return &join
 }
-

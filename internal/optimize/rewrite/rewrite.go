@@ -17,6 +17,7 @@ func Normalize(root plan.Node) plan.Node {
 	// The first push makes semi joins, whose conditions may strengthen outer joins, which lets more conditions down.
 	n = prune(plan.Transform(n, pushConditions), output)
 	n = prune(plan.Transform(strengthenJoins(n, nil), pushConditions), output)
+	n = prune(plan.Transform(n, pullProjections), output)
 	n = transformDown(n, pushImpliedByOr)
 	n = transformDown(plan.Transform(n, carryConstants), carryConstants)
 	for _, rule := range []func(plan.Node) plan.Node{pushIntoShared, pushSemiJoin, limitSort, limitWindow, cheapConditionsFirst} {

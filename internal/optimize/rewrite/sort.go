@@ -1,9 +1,11 @@
 package rewrite
 
 import (
-"github.com/tenondb/tenon/internal/optimize/analyze"
-"github.com/tenondb/tenon/internal/plan"
-"github.com/tenondb/tenon/internal/types"
+	"slices"
+
+	"github.com/tenondb/tenon/internal/optimize/analyze"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/types"
 )
 
 // dropUnseenSorts removes each sort whose order is lost before it reaches the client, or an operator that can see it.

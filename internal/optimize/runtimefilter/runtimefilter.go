@@ -7,6 +7,7 @@ package runtimefilter
 import (
 	"slices"
 
+	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 )

@@ -63,7 +63,7 @@ func (s *subquery) bindTo(l lifted, columns plan.ColumnSet) keyed {
 	} else if k.node = (&plan.Join{Kind: plan.Inner, Left: l.node, Right: k.node, On: plan.Map(on, k.inside)}); len(later) > 0 {
 		k.node = analyze.Where(analyze.Fence(k.node), plan.Map(later, k.inside))
 	}
-	deferred := s.deferredColumns(l)
+	deferred := l.deferredColumns()
 	values := plan.Map(deferred, func(c plan.Column) plan.Expr { return k.inside(l.deferred[c.ID]) })
 	if slices.ContainsFunc(values, analyze.MayFail) {
 		k.node = analyze.Fence(k.node)

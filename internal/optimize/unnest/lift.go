@@ -6,7 +6,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
 // largestDeferred bounds the size of an expression that is expanded into others.
@@ -106,8 +105,10 @@ func (s *subquery) liftToRead(n plan.Node, d demand) lifted {
 }
 
 // deferredColumns lists the columns that l defers.
-func (s *subquery) deferredColumns(l lifted) []plan.Column {
-	return plan.Map(slices.Sorted(maps.Keys(l.deferred)), func(id plan.ColumnID) plan.Column { return s.known[id] })
+func (l lifted) deferredColumns() []plan.Column {
+	return plan.Map(slices.Sorted(maps.Keys(l.deferred)), func(id plan.ColumnID) plan.Column {
+		return plan.Column{ID: id, Name: "?column?", T: l.deferred[id].Type()}
+	})
 }
 
 // mustWait reports whether e has to be evaluated after what is already lifted: because it reads the outer row,

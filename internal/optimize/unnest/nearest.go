@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
@@ -206,4 +205,3 @@ func (s *subquery) withoutImplied(conditions []plan.Expr, value plan.Expr) []pla
 	}
 	return conditions
 }
-

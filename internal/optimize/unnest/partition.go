@@ -44,7 +44,7 @@ func (s *subquery) partitionByEqualities(l lifted, exprs []plan.Expr, apart []pl
 	var columns []plan.Column
 	var values, staying []plan.Expr
 	read := plan.Reads(exprs...)
-	for _, column := range s.deferredColumns(l) {
+	for _, column := range l.deferredColumns() {
 		if read.Has(column) {
 			columns, values = append(columns, column), append(values, l.deferred[column.ID])
 		} else {

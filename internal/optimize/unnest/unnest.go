@@ -26,7 +26,6 @@ import (
 
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
@@ -99,8 +98,6 @@ func conjuncts(conditions []plan.Expr) []plan.Expr {
 // subquery is the unnesting of one Dependent join.
 type subquery struct {
 	columns *plan.Columns
-	// known holds the subquery's own columns.
-	known map[plan.ColumnID]plan.Column
 	// isVolatile says that outer rows with equal values may still get different answers.
 	isVolatile bool
 	// required are conditions without which one of the join's rows counts for nothing.
@@ -125,13 +122,10 @@ type subquery struct {
 }
 
 func newSubquery(n *plan.Join, required []plan.Expr, columns *plan.Columns) *subquery {
-	s := &subquery{columns: columns, required: required, known: map[plan.ColumnID]plan.Column{}, shared: map[plan.SharedID]keyed{}}
+	s := &subquery{columns: columns, required: required, shared: map[plan.SharedID]keyed{}}
 	s.setOuter(n.Left)
 	plan.Walk(n.Right, func(n plan.Node) {
 		s.isVolatile = s.isVolatile || slices.ContainsFunc(n.Exprs(), plan.IsVolatile)
-		for _, column := range n.Output() {
-			s.known[column.ID] = column
-		}
 	})
 	return s
 }
