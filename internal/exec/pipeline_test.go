@@ -28,7 +28,8 @@ func newQuery(ctx context.Context) *Query {
 
 func TestInOrderThenLimit(t *testing.T) {
 	for _, c := range []struct{ skip, count, rows int64 }{{0, 1 << 40, 5000}, {0, 1, 1}, {1234, 2000, 2000}, {4995, 10, 5}, {6000, 1, 0}} {
-		batches, err := newQuery(t.Context()).Materialize(Pipeline{counting(500), []Operator{InOrder{}, &Limit{c.skip, c.count}}})
+		q := newQuery(t.Context())
+		batches, err := q.Materialize(Pipeline{Source: counting(500)}.Then(InOrder{}, &Limit{c.skip, c.count}), q.Memory)
 		var got []int64
 		for _, b := range batches {
 			got = append(got, vector.NewArena().Flat(b.Columns[0]).Ints()...)
@@ -67,7 +68,8 @@ func TestFailureStopsEveryWorker(t *testing.T) {
 		{sqlerr.InternalError, func() error { panic(errors.New("a bug")) }},
 		{sqlerr.QueryCanceled, func() error { cancel(); return nil }},
 	} {
-		_, err := newQuery(ctx).Materialize(Pipeline{counting(500), []Operator{failAt{2500, c.fail}, InOrder{}}})
+		q := newQuery(ctx)
+		_, err := q.Materialize(Pipeline{Source: counting(500)}.Then(failAt{2500, c.fail}, InOrder{}), q.Memory)
 		if err == nil || sqlerr.From(err).Code != c.want {
 			t.Errorf("got %v, want SQLSTATE %s", err, c.want)
 		}

@@ -22,7 +22,7 @@ func TestSimplify(t *testing.T) {
 		"select a from t where d < date '2020-01-31' + interval '1 month'": "t{t.d < '2020-02-29'::date}",
 		"select a from t where a > 1 and a > 1":                            "t{t.a > 1}",
 
-		"select a from t where d < timestamp '2020-01-31 12:00'":  "t{t.d::timestamp*}",
+		"select a from t where d < timestamp '2020-01-31 12:00'":  "t{t.d <= '2020-01-31'::date}",
 		"select a from t where a > 1 / 0":                         "t{t.a > 1 / 0}",
 		"select a from t where (a > 1 and null) is null":          "t{t.a > 1 AND NULL::boolean IS NULL}",
 		"select a from t where random() < 0.5 and random() < 0.5": "t{random < *, random < *}",

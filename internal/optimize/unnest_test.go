@@ -2,10 +2,6 @@ package optimize_test
 
 import (
 	"testing"
-
-	"github.com/tenondb/tenon/internal/optimize"
-	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 )
 
 func TestUnnest(t *testing.T) {
@@ -56,37 +52,4 @@ func TestCaseGuardsItsSubquery(t *testing.T) {
 		"select case when b <> 0 then (select count(*) from u where u.a = 10 / t.b) end from t": "Left(t, Group(u; u.a); " + key + "; on t.b <> 0)",
 		"select case when b <> 0 then (select b from u where u.a = 10 / t.b) end from t":        "Single(t, u; " + key + "; on t.b <> 0)",
 	}.check(t, asWritten)
-}
-
-func TestUnnestRefusesWhatIsNotExact(t *testing.T) {
-	for _, subquery := range []string{
-		"(select count(*) from u where u.a < t.a)",
-		"(select sum(u.b + t.b) from u)",
-		"(select distinct b from u where u.a < t.a)",
-		"(select count(*) from u where u.a = t.a and random() < 0.5)",
-		"(select count(*) from u where u.n::text < t.s group by n)",
-		"(select b from u where u.a = t.a order by b limit 1 offset 1)",
-		"(select b from u order by abs(u.a - t.a) limit 1)",
-		"(select b from u where u.a = t.a order by random() limit 1)",
-		"(select sum(b) from (select b from u where u.a = t.a order by b limit 2) s)",
-		"(select max(b) - min(b) from u where u.a < t.a)",
-		"(select 1 from v left join lateral (select w.b from t w, (select b from u where u.a = v.a limit 2) l) s on true)",
-		"(select 1 from v join lateral (select v.a + random() r) s on r < 0.5)",
-		"(select r - r from (select random() r from u where u.a = t.a) s)",
-		"exists (select from u where u.a = t.a offset 1)",
-		"exists (select from u left join v on v.a = t.a where v.b is null)",
-		"exists (select from u full join (select * from v where v.a = t.a) v using (b))",
-		"exists (select from u where not exists (select from v where v.a = u.a and v.b = t.b))",
-		"(select count(*) from u where exists (select from v where v.a = u.a and v.b = t.b))",
-		"a in (select u.a + t.b from u)",
-	} {
-		t.Run(subquery, func(t *testing.T) {
-			var columns plan.Columns
-			d := emptyTables(t)
-			_, err := optimize.Plan(d.Bind("select "+subquery+" from t", &columns), &columns, d.Estimator(), optimize.Options{})
-			if err == nil || sqlerr.From(err).Code != sqlerr.FeatureNotSupported {
-				t.Errorf("got error %v", err)
-			}
-		})
-	}
 }

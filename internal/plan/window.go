@@ -9,6 +9,8 @@ type Window struct {
 	PartitionBy []Column
 	OrderBy     []SortKey
 	Calls       []WindowCall
+	// Top, if positive, lets the node leave out the rows in which every call is above it. All calls then rank rows.
+	Top int64
 }
 
 // WindowCall is a window function, or an aggregate over a frame.
