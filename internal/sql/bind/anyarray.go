@@ -18,7 +18,7 @@ func (c *clause) quantified(name string, n *ast.A_Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	elements, err := c.quantifiedElements(n.Rexpr)
+	elements, err := c.quantifiedElements(n.Rexpr, n.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (c *clause) quantified(name string, n *ast.A_Expr) (plan.Expr, error) {
 
 // quantifiedElements binds the elements of an array. Those of a bare literal are of unknown type.
 // A NULL array is taken as an array of one NULL, for which ANY and ALL give the same.
-func (c *clause) quantifiedElements(node *ast.Node) ([]operand, error) {
+func (c *clause) quantifiedElements(node *ast.Node, at int32) ([]operand, error) {
 	switch {
 	case isArray(node):
 		a, err := c.array(node)
@@ -58,7 +58,7 @@ func (c *clause) quantifiedElements(node *ast.Node) ([]operand, error) {
 	}
 	o, err := c.expr(node)
 	if err == nil && !isNullLiteral(node) {
-		err = errorIn(node, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+		err = errorAt(at, sqlerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
 	return []operand{o}, err
 }

@@ -11,6 +11,7 @@ import (
 )
 
 func (c *clause) caseExpr(n *ast.CaseExpr) (plan.Expr, error) {
+	defer c.forbidSets(setsNotAllowedIn("CASE"))()
 	test, err := c.caseTest(n.Arg)
 	if err != nil {
 		return nil, err
@@ -66,6 +67,7 @@ func (c *clause) caseTest(subject *ast.Node) (func(*ast.CaseWhen) (plan.Expr, er
 }
 
 func (c *clause) coalesce(n *ast.CoalesceExpr) (plan.Expr, error) {
+	defer c.forbidSets(setsNotAllowedIn("COALESCE"))()
 	defer c.forget(c.guards)
 	args, err := mapOrFail(n.Args, func(node *ast.Node) (operand, error) {
 		arg, err := c.expr(node)

@@ -63,6 +63,8 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 		return c.subquery(n.SubLink)
 	case *ast.Node_CollateClause:
 		return c.collate(n.CollateClause)
+	case *ast.Node_AIndirection:
+		return c.subscript(n.AIndirection)
 	case *ast.Node_ParamRef:
 		return nil, errorIn(node, sqlerr.UndefinedParameter, "there is no parameter $%d", n.ParamRef.Number)
 	case *ast.Node_SetToDefault:

@@ -78,7 +78,7 @@ func (b *block) fromItem(node *ast.Node, lateral scope) (source, error) {
 // enter applies an alias, which may be nil, to a new relation, and records the relation in the block.
 func (b *block) enter(r *relation, alias *ast.Alias) error {
 	if alias != nil {
-		r.label = label{name: alias.Aliasname}
+		r.original, r.label = r.name, label{name: alias.Aliasname}
 		if len(alias.Colnames) > len(r.fields) {
 			return sqlerr.New(sqlerr.InvalidColumnReference,
 				`table "%s" has %d columns available but %d columns specified`, r.name, len(r.fields), len(alias.Colnames))

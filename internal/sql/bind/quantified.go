@@ -45,7 +45,7 @@ func (c *clause) quantifiedSubquery(q quantifier, subject *ast.Node, n *ast.SubL
 	if q.isMembership() {
 		kind = plan.Mark
 	}
-	s, left, right, err := c.comparedSubquery(subject, n, kind)
+	s, left, right, err := c.comparedSubquery(subject, n, kind, q.at)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ var postgres = flag.String("record", "", "rewrite testdata/*.txt with the answer
 // its result's columns, or "ok", or its error with the position.
 func TestRecorded(t *testing.T) {
 	catalog := newCatalog(t)
-	for _, name := range []string{"names.txt", "clauses.txt", "expressions.txt"} {
+	for _, name := range []string{"names.txt", "clauses.txt", "expressions.txt", "queries.txt"} {
 		if *postgres != "" {
 			record(t, name)
 		}

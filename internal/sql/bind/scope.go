@@ -58,6 +58,8 @@ func typedFields(fields []field) []types.Field {
 type relation struct {
 	label
 	fields []field
+	// original is the name that an alias has replaced.
+	original string
 	// table is set for a stored table.
 	table *plan.Table
 }
@@ -162,7 +164,7 @@ func (c *clause) missingRelation(name string) *sqlerr.Error {
 			case r.name == name:
 				return invalid.WithHint(
 					`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, name)
-			case r.table != nil && r.table.Name == name:
+			case r.original == name:
 				return invalid.WithHint(`Perhaps you meant to reference the table alias "%s".`, r.name)
 			}
 		}

@@ -54,7 +54,7 @@ func (c *clause) scalarSubquery(n *ast.SubLink) (plan.Expr, error) {
 }
 
 // comparedSubquery binds a subquery and the value or row that is compared with its rows. The step is yet to be hoisted.
-func (c *clause) comparedSubquery(subject *ast.Node, n *ast.SubLink, kind plan.JoinKind) (s step, left, right []operand, err error) {
+func (c *clause) comparedSubquery(subject *ast.Node, n *ast.SubLink, kind plan.JoinKind, at int32) (s step, left, right []operand, err error) {
 	s, inner, err := c.subqueryStep(n, kind)
 	if err != nil {
 		return s, nil, nil, err
@@ -62,18 +62,18 @@ func (c *clause) comparedSubquery(subject *ast.Node, n *ast.SubLink, kind plan.J
 	switch left, err = c.row(subject); {
 	case err != nil:
 	case len(left) < len(inner.targets):
-		err = errorAt(n.Location, sqlerr.SyntaxError, "subquery has too many columns")
+		err = errorAt(at, sqlerr.SyntaxError, "subquery has too many columns")
 	case len(left) > len(inner.targets):
-		err = errorAt(n.Location, sqlerr.SyntaxError, "subquery has too few columns")
+		err = errorAt(at, sqlerr.SyntaxError, "subquery has too few columns")
 	case len(left) == 0:
-		err = errorAt(n.Location, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
+		err = errorAt(at, sqlerr.FeatureNotSupported, "cannot compare rows of zero length")
 	}
 	return s, left, inner.operands(), err
 }
 
 // rowSubquery compares a row with the one row of a subquery.
 func (c *clause) rowSubquery(op types.Comparison, row *ast.Node, n *ast.SubLink, at int32) (plan.Expr, error) {
-	s, left, right, err := c.comparedSubquery(row, n, plan.Single)
+	s, left, right, err := c.comparedSubquery(row, n, plan.Single, at)
 	if err != nil {
 		return nil, err
 	}

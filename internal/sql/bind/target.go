@@ -123,6 +123,10 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 		return label{name: builtinName(n.TypeCast.TypeName.Names)}, false
 	case *ast.Node_CollateClause:
 		return c.labelOf(n.CollateClause.Arg)
+	case *ast.Node_AIndirection:
+		return c.labelOf(n.AIndirection.Arg)
+	case *ast.Node_AArrayExpr:
+		name = "array"
 	case *ast.Node_CaseExpr:
 		if inner, firm := c.labelOf(n.CaseExpr.Defresult); firm {
 			return inner, true
