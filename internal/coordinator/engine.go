@@ -41,10 +41,10 @@ type Stress struct {
 
 // Engine is a database in memory, with its coordinator and data nodes. It is safe for concurrent use.
 type Engine struct {
-	config      Config
-	budget      *memory.Budget
-	public      *schema
-	lastTableID atomic.Uint64
+	config     Config
+	budget     *memory.Budget
+	catalog    *catalog
+	lastSchema atomic.Uint64
 }
 
 // Open starts an empty engine.
@@ -61,12 +61,12 @@ func Open(config Config) (*Engine, error) {
 	case config.MemoryLimit < 0:
 		return nil, sqlerr.New(sqlerr.InvalidParameterValue, "the memory limit must be positive")
 	}
-	return &Engine{config: config, budget: memory.NewBudget(config.MemoryLimit), public: newSchema()}, nil
+	return &Engine{config: config, budget: memory.NewBudget(config.MemoryLimit), catalog: newCatalog()}, nil
 }
 
 // Close drops every table and returns the memory to the system. Sessions are to be closed first.
 func (e *Engine) Close() {
-	e.public.dropAll()
+	e.catalog.dropSchema(public)
 	e.budget.Trim()
 }
 

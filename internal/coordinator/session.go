@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tenondb/tenon/internal/format"
-	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sql/bind"
 	"github.com/tenondb/tenon/internal/sql/parse"
 	"github.com/tenondb/tenon/internal/sqlerr"
@@ -28,17 +27,17 @@ type Output interface {
 type Session struct {
 	engine      *Engine
 	settings    settings
-	temporary   *schema
+	temporary   schema
 	attachments []bind.Attachment
 }
 
 // NewSession returns a session with the default settings.
 func (e *Engine) NewSession() *Session {
-	return &Session{engine: e, settings: defaultSettings, temporary: newSchema()}
+	return &Session{engine: e, settings: defaultSettings, temporary: schema(e.lastSchema.Add(1))}
 }
 
-// Close drops the session's temporary tables.
-func (s *Session) Close() { s.temporary.dropAll() }
+// Close drops the session's temporary tables and views.
+func (s *Session) Close() { s.engine.catalog.dropSchema(s.temporary) }
 
 // AttachFile lets queries name a file, or a glob, as a table. Each statement reads it afresh.
 func (s *Session) AttachFile(name, path string) error {
@@ -90,9 +89,18 @@ func (s *Session) runStatement(ctx context.Context, parsed parse.Statement, out 
 	}
 }
 
-func (s *Session) schemaOf(table *plan.Table) *schema {
-	if table.Temporary {
-		return s.temporary
+// qualify returns where a name is, or would be created.
+func (s *Session) qualify(name string, temporary bool) qualifiedName {
+	if temporary {
+		return qualifiedName{s.temporary, name}
 	}
-	return s.engine.public
+	return qualifiedName{public, name}
+}
+
+// searchPath returns what a name as written can mean, in order.
+func (s *Session) searchPath(name bind.TableName) []qualifiedName {
+	if name.Schema == bind.AnySchema {
+		return []qualifiedName{s.qualify(name.Name, true), s.qualify(name.Name, false)}
+	}
+	return []qualifiedName{s.qualify(name.Name, name.Schema == bind.Temporary)}
 }

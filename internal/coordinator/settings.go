@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/optimize/distribute"
+	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sql/bind"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
@@ -36,6 +37,8 @@ type setting struct {
 	// set returns false for a bad value, and expects says what a good one is.
 	set     func(string) bool
 	expects string
+	// fixed says that any other value is unsupported, and not wrong.
+	fixed bool
 }
 
 func (s *settings) byName() map[string]setting {
@@ -50,6 +53,21 @@ func (s *settings) byName() map[string]setting {
 		"join_max_broadcast_table_size": size(&s.maxBroadcastBytes),
 		"join_reordering_strategy":      oneOf(&s.joinReordering, "automatic", "none"),
 		"skew_option":                   oneOf(&s.skewOption, "normal", "off"),
+		"timezone":                      fixed("UTC", "gmt", "etc/utc", "etc/gmt", "0"),
+		"datestyle":                     fixed("ISO, MDY", "iso", "mdy", "mdy, iso"),
+		"intervalstyle":                 fixed("postgres"),
+		"bytea_output":                  fixed("hex"),
+	}
+}
+
+// fixed is a setting of PostgreSQL's that has only one value, which scripts may set under any of its spellings.
+func fixed(value string, spellings ...string) setting {
+	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
+	accepted := plan.Map(append(spellings, value), plain)
+	return setting{
+		get:   func() string { return value },
+		set:   func(text string) bool { return slices.Contains(accepted, plain(text)) },
+		fixed: true,
 	}
 }
 
@@ -91,8 +109,8 @@ func size(field *int64) setting {
 
 // postgresSettings are those of PostgreSQL's that scripts often set.
 var postgresSettings = []string{
-	"application_name", "client_encoding", "client_min_messages", "datestyle", "extra_float_digits", "intervalstyle",
-	"lock_timeout", "search_path", "standard_conforming_strings", "statement_timeout", "timezone", "work_mem",
+	"application_name", "client_encoding", "client_min_messages", "extra_float_digits",
+	"lock_timeout", "search_path", "standard_conforming_strings", "statement_timeout", "work_mem",
 }
 
 func (s *settings) find(name string) (setting, error) {
@@ -121,6 +139,9 @@ func (s *settings) apply(change *bind.Set) (tag string, err error) {
 		tag, value = "RESET", defaults.byName()[change.Name].get()
 	}
 	if !target.set(value) {
+		if target.fixed {
+			return "", sqlerr.Unsupported("a " + change.Name + " other than " + target.get())
+		}
 		return "", sqlerr.New(sqlerr.InvalidParameterValue, `invalid value for parameter "%s": "%s"`, change.Name, value).
 			WithHint("Available values: %s.", target.expects)
 	}

@@ -21,6 +21,9 @@ func (s *statement) Call(ctx context.Context, _ string, args []types.Value) ([]t
 	if table == nil {
 		return nil, nil, sqlerr.New(sqlerr.UndefinedTable, `relation "%s" does not exist`, args[0].Text)
 	}
+	if table.View != nil {
+		return nil, nil, errNotA(bind.TableKind, table.Name)
+	}
 	counts := make([]int64, s.engine.config.Nodes)
 	if len(args) == 1 {
 		for node := range counts {

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/tenondb/tenon/internal/format"
 	"github.com/tenondb/tenon/internal/memory"
@@ -67,8 +68,12 @@ func (s *statement) bindAndExecute(ctx context.Context, parsed parse.Statement) 
 		return s.createTable(ctx, bound)
 	case *bind.Insert:
 		return s.insert(ctx, bound)
-	case *bind.DropTable:
-		return "DROP TABLE", s.dropTables(bound)
+	case *bind.CreateView:
+		return "CREATE VIEW", s.createView(bound)
+	case *bind.CreateIndex:
+		return "CREATE INDEX", s.createIndex(ctx, bound)
+	case *bind.Drop:
+		return "DROP " + strings.ToUpper(string(bound.Kind)), s.drop(ctx, bound)
 	case *bind.Explain:
 		return "EXPLAIN", s.explain(bound)
 	case *bind.Set:
@@ -76,6 +81,9 @@ func (s *statement) bindAndExecute(ctx context.Context, parsed parse.Statement) 
 	case *bind.Show:
 		return "SHOW", s.show(bound.Name)
 	case *bind.Analyze:
+		if bound.Vacuum {
+			return "VACUUM", nil
+		}
 		return "ANALYZE", nil
 	}
 	return "", sqlerr.New(sqlerr.InternalError, "cannot run %T", bound)
@@ -83,21 +91,15 @@ func (s *statement) bindAndExecute(ctx context.Context, parsed parse.Statement) 
 
 // Table implements bind.Catalog.
 func (s *statement) Table(name bind.TableName) *plan.Table {
-	var table *storage.Table
-	if name.Schema != bind.Public {
-		table = s.temporary.acquire(name.Name)
-	}
-	if table == nil && name.Schema != bind.Temporary {
-		table = s.engine.public.acquire(name.Name)
-	}
+	table := s.engine.catalog.acquire(s.searchPath(name))
 	if table == nil {
 		return nil
 	}
-	if s.tables[table.Definition.ID] == nil {
-		s.tables[table.Definition.ID] = table
-	} else {
+	if seen := s.tables[table.Definition.ID]; seen != nil {
 		table.Release()
+		return seen.Definition
 	}
+	s.tables[table.Definition.ID] = table
 	return table.Definition
 }
 

@@ -4,34 +4,46 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sql/bind"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/storage"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 func (s *statement) createTable(ctx context.Context, create *bind.CreateTable) (tag string, err error) {
-	const plainTag = "CREATE TABLE"
-	definition := &create.Table
-	schema := s.schemaOf(definition)
-	if schema.has(definition.Name) {
-		if !create.IfNotExists {
-			return "", errTableExists(definition.Name)
-		}
-		s.out.Notice(sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, definition.Name))
-		return plainTag, nil
+	tag, definition, catalog := "CREATE TABLE", &create.Table, s.engine.catalog
+	name := s.qualify(definition.Name, definition.Temporary)
+	if catalog.has(name) {
+		return tag, s.refuseTaken(name, create.IfNotExists)
 	}
-	definition.ID = plan.TableID(s.engine.lastTableID.Add(1))
+	definition.ID = catalog.newID()
+	s.nameKeys(definition)
 	empty := storage.NewTable(s.engine.budget, definition, s.engine.config.Nodes)
 	s.tables[definition.ID] = empty
-	if create.Source == nil {
-		return plainTag, schema.create(s.engine.budget, empty, make([][]storage.Chunk, s.engine.config.Nodes))
+	chunks := make([][]storage.Chunk, s.engine.config.Nodes)
+	if create.Source != nil {
+		var rows int
+		if chunks, rows, err = s.write(ctx, definition, create.Source); err != nil {
+			return "", err
+		}
+		tag = fmt.Sprint("SELECT ", rows)
 	}
-	chunks, rows, err := s.write(ctx, definition, create.Source)
+	table, err := empty.Insert(s.engine.budget, chunks, s.workers(ctx))
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprint("SELECT ", rows), schema.create(s.engine.budget, empty, chunks)
+	return tag, catalog.create(name, table)
+}
+
+// refuseTaken is the outcome of creating something under a name that is in use.
+func (s *statement) refuseTaken(name qualifiedName, ifNotExists bool) error {
+	if !ifNotExists {
+		return errTableExists(name.name)
+	}
+	s.out.Notice(sqlerr.New(sqlerr.DuplicateTable, `relation "%s" already exists, skipping`, name.name))
+	return nil
 }
 
 func (s *statement) insert(ctx context.Context, insert *bind.Insert) (tag string, err error) {
@@ -39,7 +51,17 @@ func (s *statement) insert(ctx context.Context, insert *bind.Insert) (tag string
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprint("INSERT 0 ", rows), s.schemaOf(insert.Table).insert(s.engine.budget, insert.Table, chunks)
+	return fmt.Sprint("INSERT 0 ", rows), s.engine.catalog.update(insert.Table, func(newest *storage.Table) (*storage.Table, error) {
+		return newest.Insert(s.engine.budget, chunks, s.workers(ctx))
+	})
+}
+
+// workers lends the engine's threads to storage.
+func (s *statement) workers(ctx context.Context) storage.Workers {
+	query := &exec.Query{Context: ctx, Memory: s.memory, Workers: s.engine.config.Threads}
+	return func(tasks int, task func(*vector.Arena, int) error) error {
+		return query.Parallel(tasks, func(w *exec.Worker, i int) error { return task(w.Arena, i) })
+	}
 }
 
 // write turns a source's rows into chunks for each part of a table, which no reader sees yet.
@@ -58,23 +80,4 @@ func (s *statement) write(ctx context.Context, table *plan.Table, source plan.No
 		}
 	}
 	return chunks, rows, s.settle(ctx, err)
-}
-
-// dropTables drops all of the tables or none.
-func (s *statement) dropTables(drop *bind.DropTable) error {
-	var found []*plan.Table
-	for _, name := range drop.Names {
-		switch table := s.Table(name); {
-		case table != nil:
-			found = append(found, table)
-		case drop.IfExists:
-			s.out.Notice(sqlerr.New(sqlerr.SuccessfulCompletion, `table "%s" does not exist, skipping`, name.Name))
-		default:
-			return sqlerr.New(sqlerr.UndefinedTable, `table "%s" does not exist`, name.Name)
-		}
-	}
-	for _, table := range found {
-		s.schemaOf(table).drop(table)
-	}
-	return nil
 }

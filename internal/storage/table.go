@@ -5,6 +5,7 @@
 //
 // A chunk that is mostly rows of another table's chunk, or of a small build side, points at those in place of a copy.
 // A Table is one version. A write makes a new one that shares the old chunks, so a reader needs only a reference.
+// A unique key has one hash index over the rows of all nodes.
 // A replicated table has one list of chunks, which every node in the process reads.
 package storage
 
@@ -13,15 +14,15 @@ import (
 
 	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/vector"
 )
 
 // Table is an immutable version of a table. It is safe for concurrent use.
 type Table struct {
 	Definition *plan.Table
-	// region holds nothing itself, and keeps the region of every chunk.
+	// region holds nothing itself, and keeps the region of every chunk and index.
 	region     *memory.Region
 	parts      [][]Chunk
+	indexes    []*uniqueIndex
 	statistics []lazyStatistics
 }
 
@@ -35,11 +36,20 @@ func Parts(definition *plan.Table, nodes int) int {
 
 // NewTable returns an empty table with one reference.
 func NewTable(budget *memory.Budget, definition *plan.Table, nodes int) *Table {
-	return newVersion(budget, definition, make([][]Chunk, Parts(definition, nodes)))
+	return newVersion(budget, definition, make([][]Chunk, Parts(definition, nodes)), nil)
 }
 
-func newVersion(budget *memory.Budget, definition *plan.Table, parts [][]Chunk) *Table {
-	t := &Table{definition, budget.NewRegion(), parts, make([]lazyStatistics, len(definition.Fields))}
+// newVersion takes each key's index from those of an earlier version, or else gives it an empty one.
+func newVersion(budget *memory.Budget, definition *plan.Table, parts [][]Chunk, indexes []*uniqueIndex) *Table {
+	t := &Table{definition, budget.NewRegion(), parts, nil, make([]lazyStatistics, len(definition.Fields))}
+	for _, key := range definition.Keys {
+		if i := slices.IndexFunc(indexes, func(index *uniqueIndex) bool { return index.key.Name == key.Name }); i >= 0 {
+			t.indexes = append(t.indexes, indexes[i])
+			t.region.Keep(indexes[i].region)
+		} else {
+			t.indexes = append(t.indexes, &uniqueIndex{key: key, region: t.region.Child()})
+		}
+	}
 	for _, part := range parts {
 		for _, chunk := range part {
 			t.region.Keep(chunk.region)
@@ -81,46 +91,4 @@ func (t *Table) EmptiestPart() (emptiest int) {
 		}
 	}
 	return emptiest
-}
-
-// Append returns a version, with one reference, that also has added[part] at the end of each part.
-func (t *Table) Append(budget *memory.Budget, added [][]Chunk) (*Table, error) {
-	a, work := vector.NewArena(), budget.NewRegion()
-	defer a.Close()
-	defer work.Release()
-	parts := make([][]Chunk, len(t.parts))
-	for part := range parts {
-		chunks := slices.Clone(t.parts[part])
-		for _, chunk := range added[part] {
-			var err error
-			if chunks, err = mergeTail(a, work, append(chunks, chunk)); err != nil {
-				return nil, err
-			}
-		}
-		parts[part] = chunks
-	}
-	return newVersion(budget, t.Definition, parts), nil
-}
-
-// mergeTail merges the last small chunks while they are of like size. As in a binary counter,
-// a row is copied only a few times and few small chunks remain.
-func mergeTail(a *vector.Arena, work *memory.Region, chunks []Chunk) ([]Chunk, error) {
-	first := len(chunks) - 1
-	for rows := chunks[first].Rows; first > 0 && rows < smallChunk && chunks[first-1].Rows <= min(2*rows, smallChunk); {
-		first--
-		rows += chunks[first].Rows
-	}
-	if first == len(chunks)-1 {
-		return chunks, nil
-	}
-	scratch := work.Child()
-	defer scratch.Drop()
-	rows := NewChunkBuilder(scratch, plan.Map(chunks[first].Columns, func(v *vector.Vector) vector.Kind { return v.Kind }))
-	for _, chunk := range chunks[first:] {
-		if err := rows.Append(a, chunk.Batch); err != nil {
-			return nil, err
-		}
-	}
-	merged, err := rows.Finish(a, work)
-	return append(chunks[:first], merged), err
 }

@@ -154,6 +154,7 @@ var (
 		"bool": types.Bool, "int2": types.SmallInt, "int": types.Int, "int4": types.Int, "int8": types.BigInt,
 		"decimal": types.Numeric, "float4": types.Real, "float": types.Double, "float8": types.Double, "double": types.Double,
 		"varchar": types.Varchar, "char": types.Char, "timestamp": types.Timestamp,
+		"timestamptz": types.TimestampTZ, "time": types.Time,
 	}
 )
 
@@ -162,7 +163,7 @@ func parseType(name string) (types.Type, error) {
 	parts := typeSyntax.FindStringSubmatch(strings.Join(strings.Fields(strings.ToLower(name)), " "))
 	if parts != nil {
 		t.ID = typeAliases[parts[1]]
-		for id := types.Bool; id <= types.Interval; id++ {
+		for id := types.Bool; id <= types.Bytea; id++ {
 			if id.String() == parts[1] {
 				t.ID = id
 			}

@@ -34,6 +34,7 @@ type binder struct {
 	levels int
 	// subqueryLabels holds the name of each scalar subquery's column.
 	subqueryLabels map[*ast.SubLink]label
+	views          viewNest
 }
 
 // maxLevels bounds how deep a plan can grow from lists that are flat in the text, such as FROM's.
@@ -43,6 +44,7 @@ const maxLevels = 1000
 // It leaves the tree unchanged, so a statement may be bound again.
 func Bind(ctx context.Context, statement parse.Statement, catalog Catalog, columns *plan.Columns) (Statement, error) {
 	b := &binder{ctx: ctx, catalog: catalog, columns: columns, now: time.Now(), subqueryLabels: map[*ast.SubLink]label{}}
+	b.views.catalog = catalog
 	if statement.Performance {
 		return nil, sqlerr.Unsupported("EXPLAIN PERFORMANCE")
 	}
@@ -64,11 +66,15 @@ func (b *binder) statement(node *ast.Node, distribution parse.Distribution) (Sta
 	case *ast.Node_InsertStmt:
 		return b.insert(n.InsertStmt)
 	case *ast.Node_CreateStmt:
-		return createTable(n.CreateStmt, distribution)
+		return b.createTable(n.CreateStmt, distribution)
 	case *ast.Node_CreateTableAsStmt:
 		return b.createTableAs(n.CreateTableAsStmt, distribution)
+	case *ast.Node_ViewStmt:
+		return b.createView(n.ViewStmt)
+	case *ast.Node_IndexStmt:
+		return b.createIndex(n.IndexStmt)
 	case *ast.Node_DropStmt:
-		return dropTable(n.DropStmt)
+		return drop(n.DropStmt)
 	case *ast.Node_VariableSetStmt:
 		return set(n.VariableSetStmt)
 	case *ast.Node_VariableShowStmt:

@@ -9,7 +9,7 @@ import (
 
 // Catalog is what a statement's names can refer to.
 type Catalog interface {
-	// Table returns the stored table of exactly that name, or nil.
+	// Table returns the stored table or the view of exactly that name, or nil.
 	Table(name TableName) *plan.Table
 	// Attachments lists the files that stand as tables. A stored table hides one of the same name.
 	Attachments() []Attachment

@@ -13,7 +13,6 @@ import (
 
 func (b *binder) insert(n *ast.InsertStmt) (Statement, error) {
 	err := refuse(nowhere,
-		feature{n.WithClause != nil, "WITH"},
 		feature{n.OnConflictClause != nil, "ON CONFLICT"},
 		feature{n.ReturningClause != nil, "RETURNING"},
 		feature{n.Override > ast.OverridingKind_OVERRIDING_NOT_SET, "OVERRIDING"})
@@ -27,7 +26,14 @@ func (b *binder) insert(n *ast.InsertStmt) (Statement, error) {
 	if table == nil {
 		return nil, unsupported(n.Relation.Location, "INSERT into a file")
 	}
-	into := insertion{binder: b, written: n.Cols}
+	if table.View != nil {
+		return nil, unsupported(n.Relation.Location, "INSERT into a view")
+	}
+	items, where, err := b.declare(n.WithClause, setting{})
+	if err != nil {
+		return nil, err
+	}
+	into := insertion{binder: b, where: where, table: table, written: n.Cols}
 	if into.fields, err = insertedFields(table, n.Cols); err != nil {
 		return nil, err
 	}
@@ -37,21 +43,25 @@ func (b *binder) insert(n *ast.InsertStmt) (Statement, error) {
 	}
 	p := newProjection(input)
 	for _, f := range table.Fields {
-		value := null(f.Type)
+		var value plan.Expr
 		if i := slices.Index(into.fields, f); i >= 0 && i < len(values) {
 			value = values[i]
+		} else if value, err = b.defaultOf(table, f); err != nil {
+			return nil, err
 		}
 		p.add(b.columns, table.Name+"."+f.Name, value)
 	}
 	if slices.Equal(p.Columns, input.Output()) {
-		return &Insert{table, input}, nil
+		return &Insert{table, items.around(input)}, nil
 	}
-	return &Insert{table, p.Project}, nil
+	return &Insert{table, items.around(p.Project)}, nil
 }
 
 // insertion is the part of an INSERT before its rows.
 type insertion struct {
 	*binder
+	where setting
+	table *plan.Table
 	// written is the list of columns, and fields what it names, or else all of the table's.
 	written []*ast.Node
 	fields  []types.Field
@@ -83,10 +93,11 @@ func (into insertion) source(s *ast.SelectStmt) (plan.Node, []plan.Expr, error) 
 	if s == nil {
 		return oneRow(), nil, nil
 	}
-	if len(s.ValuesLists) > 0 && len(s.SortClause) == 0 && s.LimitCount == nil && s.LimitOffset == nil && refuseSelectClauses(s) == nil {
+	if len(s.ValuesLists) > 0 && !hasOwnClauses(s) {
 		return into.literalRows(s.ValuesLists)
 	}
-	rows, err := into.query(s, setting{wanted: into.fields})
+	into.where.wanted = into.fields
+	rows, err := into.query(s, into.where)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -96,7 +107,7 @@ func (into insertion) source(s *ast.SelectStmt) (plan.Node, []plan.Expr, error) 
 
 // literalRows binds plain VALUES, in which each value is converted on its own and may be DEFAULT.
 func (into insertion) literalRows(lists []*ast.Node) (plan.Node, []plan.Expr, error) {
-	c := (&block{binder: into.binder}).clause("VALUES", scope{})
+	c := (&block{binder: into.binder, setting: into.where}).clause("VALUES", scope{})
 	rows, err := c.valueRows(lists, func(node *ast.Node) (operand, error) {
 		if node.GetSetToDefault() != nil {
 			return operand{null(types.Unknown.Type()), node}, nil
@@ -124,15 +135,48 @@ func (into insertion) assign(row []operand) ([]plan.Expr, error) {
 	}
 	values := make([]plan.Expr, len(row))
 	for i, o := range row {
-		f := into.fields[i]
-		if !o.casts(f.Type.ID, function.Assignment) {
-			return nil, errorIn(o.node, sqlerr.DatatypeMismatch, `column "%s" is of type %s but expression is of type %s`, f.Name, f.Type.ID, o.id()).
-				WithHint("You will need to rewrite or cast the expression.")
-		}
 		var err error
-		if values[i], err = convert(o, f.Type); err != nil {
+		if o.node.GetSetToDefault() != nil {
+			values[i], err = into.defaultOf(into.table, into.fields[i])
+		} else {
+			values[i], err = assigned(o, into.fields[i], "expression")
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
+}
+
+// assigned converts a value, which errors call what, to the type of its field.
+func assigned(o operand, f types.Field, what string) (plan.Expr, error) {
+	if !o.casts(f.Type.ID, function.Assignment) {
+		return nil, errorIn(o.node, sqlerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, f.Name, f.Type.ID, what, o.id()).
+			WithHint("You will need to rewrite or cast the expression.")
+	}
+	return convert(o, f.Type)
+}
+
+// defaultOf binds the value of a field for which an INSERT gives none.
+func (b *binder) defaultOf(table *plan.Table, f types.Field) (plan.Expr, error) {
+	if len(table.Defaults) == 0 {
+		return null(f.Type), nil
+	}
+	stored := table.Defaults[fieldIndex(table.Fields, f.Name)]
+	if stored == nil {
+		return null(f.Type), nil
+	}
+	node, err := decodeSyntax(stored)
+	if err != nil {
+		return nil, err
+	}
+	return b.defaultValue(node, f)
+}
+
+func (b *binder) defaultValue(node *ast.Node, f types.Field) (plan.Expr, error) {
+	o, err := (&block{binder: b}).clause("DEFAULT expressions", scope{}).expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return assigned(o, f, "default expression")
 }

@@ -39,15 +39,12 @@ var nodeFeatures = map[protoreflect.Name]string{
 	"CreateTrigStmt":   "CREATE TRIGGER",
 	"GroupingFunc":     "GROUPING",
 	"GroupingSet":      "GROUP BY with ROLLUP, CUBE, GROUPING SETS or ()",
-	"IndexStmt":        "CREATE INDEX",
 	"NamedArgExpr":     "a named argument",
 	"RangeTableFunc":   "XMLTABLE",
 	"RangeTableSample": "TABLESAMPLE",
 	"RenameStmt":       "ALTER ... RENAME",
 	"RowExpr":          "a row as a value",
-	"TableLikeClause":  "CREATE TABLE ... LIKE",
 	"TransactionStmt":  "transaction control",
-	"ViewStmt":         "CREATE VIEW",
 }
 
 // refuseNode refuses a whole kind of node. AlterTableStmt, for one, is called ALTER TABLE.

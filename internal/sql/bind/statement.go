@@ -14,7 +14,8 @@ type Query struct {
 	Fields []types.Field
 }
 
-// CreateTable is CREATE TABLE, with or without AS. The table's ID is unset, and its name may be taken.
+// CreateTable is CREATE TABLE, with or without AS. The table's ID is unset, its name may be taken,
+// and its keys may have none.
 type CreateTable struct {
 	Table       plan.Table
 	IfNotExists bool
@@ -23,17 +24,47 @@ type CreateTable struct {
 	Source plan.Node
 }
 
-// Insert adds rows. Source outputs them in the order and types of the table's fields; NOT NULL is still to be checked.
+// Insert adds rows. Source outputs them in the order and types of the table's fields; constraints are still to be checked.
 type Insert struct {
 	Table  *plan.Table
 	Source plan.Node
 }
 
-// DropTable is DROP TABLE. Its tables need not exist.
-type DropTable struct {
-	Names    []TableName
-	IfExists bool
+// CreateView is CREATE VIEW. The view's ID is unset, and its name may be taken.
+type CreateView struct {
+	View    plan.Table
+	Replace bool
+	// MadeTemporary says that the view is temporary only because something that it reads is.
+	MadeTemporary bool
 }
+
+// CreateIndex is CREATE INDEX.
+type CreateIndex struct {
+	Table *plan.Table
+	// Name is empty if it is to be made from Columns.
+	Name    string
+	Columns []string
+	// Key is nil unless the index is unique. Its name is unset.
+	Key         *plan.UniqueKey
+	IfNotExists bool
+}
+
+// Drop is DROP TABLE, VIEW or INDEX. What it names need not exist.
+type Drop struct {
+	Kind              Kind
+	Names             []TableName
+	IfExists, Cascade bool
+}
+
+// Kind is what a name in a schema stands for, as SQL calls it.
+type Kind string
+
+// The kinds, which share one namespace.
+const (
+	TableKind Kind = "table"
+	ViewKind  Kind = "view"
+	IndexKind Kind = "index"
+)
 
 // Set is SET or RESET. The name is in lower case, and neither it nor the value has been checked.
 type Set struct {
@@ -51,13 +82,15 @@ type Explain struct {
 	Verbose, Costs bool
 }
 
-// Analyze is ANALYZE, which has nothing to do: statistics are gathered as tables are written.
-type Analyze struct{}
+// Analyze is ANALYZE or VACUUM, which have nothing to do: statistics keep up with writes, and no row is ever dead.
+type Analyze struct{ Vacuum bool }
 
 func (*Query) statement()       {}
 func (*CreateTable) statement() {}
 func (*Insert) statement()      {}
-func (*DropTable) statement()   {}
+func (*CreateView) statement()  {}
+func (*CreateIndex) statement() {}
+func (*Drop) statement()        {}
 func (*Set) statement()         {}
 func (*Show) statement()        {}
 func (*Explain) statement()     {}

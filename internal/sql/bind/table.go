@@ -15,7 +15,7 @@ import (
 // maxFields is PostgreSQL's limit on the columns of a table.
 const maxFields = 1600
 
-func createTable(n *ast.CreateStmt, distribution parse.Distribution) (Statement, error) {
+func (b *binder) createTable(n *ast.CreateStmt, distribution parse.Distribution) (Statement, error) {
 	err := refuse(nowhere,
 		feature{n.Partbound != nil, "PARTITION OF"},
 		feature{len(n.InhRelations) > 0, "INHERITS"},
@@ -30,20 +30,10 @@ func createTable(n *ast.CreateStmt, distribution parse.Distribution) (Statement,
 	if err != nil {
 		return nil, err
 	}
-	var labels []label
-	for _, element := range n.TableElts {
-		column := element.GetColumnDef()
-		switch {
-		case element.GetConstraint() != nil:
-			return nil, refuseConstraint(element.GetConstraint())
-		case column == nil:
-			return nil, refuseNode(element)
-		}
-		if err := addColumn(&table, column); err != nil {
-			return nil, err
-		}
-		labels = append(labels, label{name: column.Colname})
+	if err := b.addElements(&table, n.TableElts); err != nil {
+		return nil, err
 	}
+	labels := plan.Map(table.Fields, func(f types.Field) label { return label{name: f.Name} })
 	if err := finishTable(&table, labels, distribution); err != nil {
 		return nil, err
 	}
@@ -83,7 +73,7 @@ func (b *binder) createTableAs(n *ast.CreateTableAsStmt, distribution parse.Dist
 	return create, nil
 }
 
-// newTable checks what both forms of CREATE TABLE have, and returns a table with no fields.
+// newTable checks what CREATE VIEW and both forms of CREATE TABLE have, and returns a table with no fields.
 // UNLOGGED only waives a guarantee, and so needs nothing.
 func newTable(n *ast.IntoClause) (plan.Table, error) {
 	name := n.Rel
@@ -93,7 +83,7 @@ func newTable(n *ast.IntoClause) (plan.Table, error) {
 	case !known:
 		return table, undefinedSchema(name.Schemaname).At(int(name.Location))
 	case table.Temporary && schema == Public:
-		return table, errorAt(name.Location, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+		return table, temporaryInPublic(name.Location)
 	case !table.Temporary && n.OnCommit > ast.OnCommitAction_ONCOMMIT_NOOP:
 		return table, sqlerr.New(sqlerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
 	}
@@ -110,52 +100,6 @@ func newTable(n *ast.IntoClause) (plan.Table, error) {
 		feature{n.AccessMethod != "", "CREATE TABLE ... USING"})
 }
 
-func addColumn(table *plan.Table, n *ast.ColumnDef) error {
-	err := refuse(n.Location,
-		feature{n.Compression != "", "COMPRESSION of a column"},
-		feature{n.StorageName != "", "STORAGE of a column"},
-		feature{n.CollClause != nil, "COLLATE"},
-		feature{len(n.Fdwoptions) > 0, "OPTIONS of a column"})
-	if err != nil {
-		return err
-	}
-	t, err := typeOf(n.TypeName)
-	if err != nil {
-		return err
-	}
-	nullable, notNull := false, false
-	for _, node := range n.Constraints {
-		switch constraint := node.GetConstraint(); {
-		case constraint.Contype == ast.ConstrType_CONSTR_NULL:
-			nullable = true
-		case constraint.Contype == ast.ConstrType_CONSTR_NOTNULL:
-			notNull = true
-		case constraint.Contype == ast.ConstrType_CONSTR_DEFAULT && constraint.RawExpr.GetAConst().GetIsnull():
-		default:
-			return refuseConstraint(constraint)
-		}
-		if nullable && notNull {
-			return errorIn(node, sqlerr.SyntaxError, `conflicting NULL/NOT NULL declarations for column "%s" of table "%s"`, n.Colname, table.Name)
-		}
-	}
-	if notNull {
-		table.NotNull = append(table.NotNull, len(table.Fields))
-	}
-	table.Fields = append(table.Fields, types.Field{Name: n.Colname, Type: t})
-	return nil
-}
-
-func refuseConstraint(n *ast.Constraint) error {
-	name := strings.TrimPrefix(enumWords(n.Contype, "CONSTR_"), "ATTR ")
-	switch n.Contype {
-	case ast.ConstrType_CONSTR_PRIMARY, ast.ConstrType_CONSTR_FOREIGN:
-		name += " KEY"
-	case ast.ConstrType_CONSTR_NOTNULL:
-		name = "NOT NULL as a table constraint"
-	}
-	return unsupported(n.Location, name)
-}
-
 // finishTable checks a table's fields, which have the given labels, and sets its layout.
 func finishTable(table *plan.Table, labels []label, distribution parse.Distribution) error {
 	if len(table.Fields) > maxFields {
@@ -167,6 +111,9 @@ func finishTable(table *plan.Table, labels []label, distribution parse.Distribut
 		}
 	}
 	table.Layout = distribution.Layout
+	if !distribution.Given && len(table.Keys) > 0 && table.Keys[0].Primary {
+		table.Layout, table.HashFields = plan.ByHash, table.Keys[0].Fields
+	}
 	for _, key := range distribution.Columns {
 		matches := named(labels, key.Text)
 		if len(matches) != 1 {
@@ -193,16 +140,24 @@ func duplicateColumn(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.DuplicateColumn, `column "%s" specified more than once`, name)
 }
 
+func temporaryInPublic(at int32) *sqlerr.Error {
+	return errorAt(at, sqlerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+}
+
 func undefinedSchema(name string) *sqlerr.Error {
 	return sqlerr.New(sqlerr.InvalidSchemaName, `schema "%s" does not exist`, name)
 }
 
-// dropTable accepts both CASCADE and RESTRICT, since nothing can depend on a table.
-func dropTable(n *ast.DropStmt) (Statement, error) {
-	if n.RemoveType != ast.ObjectType_OBJECT_TABLE {
+var droppedKinds = map[ast.ObjectType]Kind{
+	ast.ObjectType_OBJECT_TABLE: TableKind, ast.ObjectType_OBJECT_VIEW: ViewKind, ast.ObjectType_OBJECT_INDEX: IndexKind,
+}
+
+func drop(n *ast.DropStmt) (Statement, error) {
+	kind, known := droppedKinds[n.RemoveType]
+	if !known {
 		return nil, sqlerr.Unsupported("DROP " + enumWords(n.RemoveType, "OBJECT_"))
 	}
-	drop := &DropTable{IfExists: n.MissingOk}
+	drop := &Drop{Kind: kind, IfExists: n.MissingOk, Cascade: n.Behavior == ast.DropBehavior_DROP_CASCADE}
 	for _, object := range n.Objects {
 		path := words(object.GetList().Items)
 		if len(path) > 2 {

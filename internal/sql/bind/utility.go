@@ -91,9 +91,13 @@ func (e *Explain) setOption(option *ast.DefElem) error {
 	return nil
 }
 
+var vacuumOptions = strings.Fields("analyze freeze full skip_locked verbose")
+
 func (b *binder) analyze(n *ast.VacuumStmt) (Statement, error) {
-	if err := refuse(nowhere, feature{n.IsVacuumcmd, "VACUUM"}, feature{len(n.Options) > 0, "ANALYZE with options"}); err != nil {
-		return nil, err
+	for _, node := range n.Options {
+		if option := node.GetDefElem(); !slices.Contains(vacuumOptions, option.Defname) {
+			return nil, unsupported(option.Location, "the option "+strings.ToUpper(option.Defname)+" of VACUUM or ANALYZE")
+		}
 	}
 	for _, node := range n.Rels {
 		item := node.GetVacuumRelation()
@@ -107,5 +111,5 @@ func (b *binder) analyze(n *ast.VacuumStmt) (Statement, error) {
 			}
 		}
 	}
-	return &Analyze{}, nil
+	return &Analyze{Vacuum: n.IsVacuumcmd}, nil
 }
