@@ -1,8 +1,10 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test race lint cross bench bench-test record clean
+.PHONY: help build install demo test race lint cross bench bench-test conformance record clean
 
 GOLANGCI_LINT = $(shell cd tools && go tool -n golangci-lint)
 PLATFORMS = linux/amd64 darwin/arm64 windows/amd64
+QUERIES = 20000
+SEED = 1
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,6 +44,12 @@ bench: ## Time a suite beside DuckDB: make bench SUITE=equi ARGS=...
 
 bench-test: ## Run the tests of bench/ (needs a C compiler)
 	cd bench && go test ./...
+
+conformance: ## Compare with a scratch PostgreSQL: make conformance [QUERIES=n] [SEED=n] [CORPORA=dir] [POSTGRES=postgres://...]
+	go run ./internal/conformance random --postgres "$(POSTGRES)" --seed $(SEED) --queries $(QUERIES)
+ifdef CORPORA
+	go run ./internal/conformance scripts --postgres "$(POSTGRES)" $(wildcard $(CORPORA)/sqllogictest/*.test $(CORPORA)/postgres/*.sql)
+endif
 
 record: ## Rewrite the SQL scripts' answers from PostgreSQL: make record POSTGRES=postgres://... [SCRIPT=name]
 	@test -n "$(POSTGRES)" || { echo "set POSTGRES to the connection string of a user who may create databases"; exit 2; }

@@ -3,6 +3,15 @@
 // With --postgres CONNECTION it makes and drops databases on that server. Without, it starts a scratch server from
 // Debian's package, and stops it on exit.
 //
+// # Generated queries
+//
+//	go run ./internal/conformance random [--seed 1] [--queries 10000] [--show 5]
+//
+// Each hundred queries share a random schema, and are dealt out to engines of one to five nodes, each with its own
+// random settings and stress. Any query that does not agree is a failure, a refused one too, and so is memory that
+// is not given back. The first few failures of each kind are shrunk, and printed as scripts in sqltest's format,
+// with the command that replays them. If the process itself dies, --trace --workers 1 shows at which query.
+//
 // # Outside scripts
 //
 //	go run ./internal/conformance scripts [--nodes 1,3] [--failures] FILE...

@@ -18,7 +18,7 @@ func main() {
 	root.CompletionOptions.DisableDefaultCmd = true
 	var s server
 	root.PersistentFlags().StringVar(&s.connection, "postgres", "", "connection string of a user who may create databases (default: start a scratch server)")
-	root.AddCommand(scriptsCommand(&s))
+	root.AddCommand(scriptsCommand(&s), randomCommand(&s))
 	err := root.ExecuteContext(ctx)
 	stop()
 	if err != nil {

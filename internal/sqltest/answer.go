@@ -29,7 +29,7 @@ type result struct {
 	row     []byte
 }
 
-func newResult(st statement) *result { return &result{ordered: isOrdered(st.sql)} }
+func newResult(st statement) *result { return &result{ordered: IsOrdered(st.sql)} }
 
 // setColumns takes each column as name:type.
 func (r *result) setColumns(columns []string) {

@@ -71,15 +71,26 @@ func (p *Postgres) Close() (err error) {
 func (p *Postgres) Ask(ctx context.Context, sql string) (*Outcome, error) {
 	var o Outcome
 	err := readRows(p.conn.ExecParams(ctx, sql, nil, nil, nil, nil), &o)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return &Outcome{Err: sqlerr.New(sqlerr.Code(refusal.Code), "%s", refusal.Message)}, nil
+	if refusal := refusalIn(err); refusal != nil {
+		return &Outcome{Err: refusal}, nil
 	}
 	return &o, err
 }
 
-// Do runs a script that must succeed.
+// Do runs a script that returns no rows. An error of the script's own is a *sqlerr.Error.
 func (p *Postgres) Do(ctx context.Context, script string) error {
-	return p.conn.Exec(ctx, script).Close()
+	err := p.conn.Exec(ctx, script).Close()
+	if refusal := refusalIn(err); refusal != nil {
+		return refusal
+	}
+	return err
+}
+
+func refusalIn(err error) *sqlerr.Error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return sqlerr.New(sqlerr.Code(refusal.Code), "%s", refusal.Message)
+	}
+	return nil
 }
 
 var postgresTypes = pgtype.NewMap()

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // forPostgres returns the SQL whose answer a statement must give.
@@ -24,8 +22,8 @@ func (s *script) record(ctx context.Context, connection string) (err error) {
 		r := newResult(st)
 		err := readRows(postgres.conn.ExecParams(ctx, st.forPostgres(), nil, nil, nil, nil), r)
 		s.statements[i].answer = r.answer()
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-			s.statements[i].answer = errorAnswer(refusal.Code)
+		if refusal := refusalIn(err); refusal != nil {
+			s.statements[i].answer = errorAnswer(string(refusal.Code))
 		} else if err != nil {
 			return fmt.Errorf("line %d: %w", st.line, err)
 		}

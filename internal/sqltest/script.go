@@ -120,8 +120,8 @@ var (
 	orderBy       = regexp.MustCompile(`(?i)\border\s+by\b`)
 )
 
-// isOrdered reports whether a statement has an ORDER BY outside all parentheses.
-func isOrdered(sql string) bool {
+// IsOrdered reports whether a statement has an ORDER BY outside all parentheses.
+func IsOrdered(sql string) bool {
 	if !strings.Contains(strings.ToLower(sql), "order") {
 		return false
 	}

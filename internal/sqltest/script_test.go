@@ -35,8 +35,8 @@ func TestIsOrdered(t *testing.T) {
 		"select * from (select a from t order by (a)) s;":  false,
 		`select 'order by' as "order by" from orders byx;`: false,
 	} {
-		if got := isOrdered(sql); got != want {
-			t.Errorf("isOrdered(%q) = %v", sql, got)
+		if got := IsOrdered(sql); got != want {
+			t.Errorf("IsOrdered(%q) = %v", sql, got)
 		}
 	}
 }

@@ -47,8 +47,9 @@ type Finding struct {
 type Rules struct {
 	// Ordered demands the very same sequence of rows.
 	Ordered bool
-	// AnyScale takes 1.0 for 1.00. Which of two equal numerics stands for a group is not determined.
-	AnyScale bool
+	// AnySpelling takes 1.0 for 1.00, and a char for one with more blanks. Which of two equal values stands for
+	// a group is not determined.
+	AnySpelling bool
 }
 
 // Judge compares Tenon's outcome with an answer from PostgreSQL.
@@ -104,8 +105,8 @@ type Matcher []column
 
 type column struct {
 	// tolerance is relative, and zero for all but floats.
-	tolerance float64
-	anyScale  bool
+	tolerance            float64
+	anyScale, anyPadding bool
 }
 
 // Matcher returns the matcher for columns given as name:type.
@@ -118,7 +119,9 @@ func (rules Rules) Matcher(columns []string) Matcher {
 		case "float8":
 			m[i].tolerance = 1e-11
 		case "numeric":
-			m[i].anyScale = rules.AnyScale
+			m[i].anyScale = rules.AnySpelling
+		case "bpchar":
+			m[i].anyPadding = rules.AnySpelling
 		}
 	}
 	return m
@@ -129,6 +132,8 @@ func (c column) exact(value string) string {
 	switch {
 	case c.tolerance > 0:
 		return ""
+	case c.anyPadding:
+		return strings.TrimRight(value, " ")
 	case c.anyScale && strings.Contains(value, "."):
 		return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
 	}
