@@ -62,6 +62,7 @@ var scalars = func() registry {
 	r.addLike()
 	r.addExtremes()
 	r.addRowCounts()
+	r.addRecords()
 	r.addTimes()
 	return r
 }()

@@ -31,7 +31,6 @@ func TestUnsupported(t *testing.T) {
 		"select * from t tablesample system (1)":                                "TABLESAMPLE",
 		"select * from pg_class":                                                "pg_class",
 		"select t from t":                                                       "whole-row",
-		"select count(t.*) from t":                                              "whole-row",
 		"select xc_node_id from t":                                              "xc_node_id",
 		"select array[1]":                                                       "array",
 		"select c ~ 'x' from t":                                                 "operator ~",

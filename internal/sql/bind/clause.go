@@ -16,6 +16,8 @@ type block struct {
 	setting
 	// relations holds every relation in FROM so far, in scope or not.
 	relations []*relation
+	// rowNames, once an outer join has needed them, are those that the query may use for whole rows.
+	rowNames map[string]bool
 	// hidden holds the operands of window and set-returning functions. Like the select list they are computed
 	// above the aggregation, but they lie beneath that list.
 	hidden []*target
@@ -34,6 +36,8 @@ type setting struct {
 	wanted []types.Field
 	// ctes are the items of WITH that the query sees, the innermost last, besides those that outer sees.
 	ctes ctes
+	// tree is the query itself.
+	tree *ast.SelectStmt
 }
 
 // clause binds expressions that one plan node will evaluate, and gathers what they need beneath that node.

@@ -32,13 +32,13 @@ func (c *clause) expr(node *ast.Node) (operand, error) {
 }
 
 func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
-	switch n := node.Node.(type) {
+	switch n := c.withoutSelection(node).Node.(type) {
 	case *ast.Node_AConst:
 		return c.timedLiteral(n.AConst)
 	case *ast.Node_ColumnRef:
 		return c.column(n.ColumnRef)
 	case *ast.Node_TypeCast:
-		return c.typeCast(n.TypeCast)
+		return c.castOrRecordText(n.TypeCast)
 	case *ast.Node_AExpr:
 		return c.operator(n.AExpr)
 	case *ast.Node_BoolExpr:
@@ -54,7 +54,7 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 	case *ast.Node_MinMaxExpr:
 		return c.extreme(n.MinMaxExpr)
 	case *ast.Node_FuncCall:
-		return c.call(n.FuncCall)
+		return c.call(c.countingPresence(n.FuncCall))
 	case *ast.Node_SqlvalueFunction:
 		return c.valueFunction(n.SqlvalueFunction)
 	case *ast.Node_GroupingFunc:
@@ -124,14 +124,17 @@ func (c *clause) logic(n *ast.BoolExpr) (plan.Expr, error) {
 }
 
 func (c *clause) nullTest(n *ast.NullTest) (plan.Expr, error) {
-	operands, err := c.row(n.Arg)
+	r, err := c.record(n.Arg)
 	if err != nil {
 		return nil, err
 	}
-	tests, err := mapOrFail(operands, func(o operand) (plan.Expr, error) {
+	tests, err := mapOrFail(r.members, func(o operand) (plan.Expr, error) {
 		e, err := settle(o)
 		return negateIf(n.Nulltesttype == ast.NullTestType_IS_NOT_NULL, &plan.IsNull{Arg: e}), err
 	})
+	if n.Nulltesttype == ast.NullTestType_IS_NOT_NULL && readsColumn(r.present) {
+		tests = append(tests, &plan.Not{Arg: &plan.IsNull{Arg: r.present}})
+	}
 	return allOf(tests), err
 }
 

@@ -27,12 +27,19 @@ func (b *block) join(n *ast.JoinExpr, lateral scope) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
+	kind := joinKinds[n.Jointype]
+	if kind.PadsLeft() {
+		b.markRows(&left)
+	}
 	lateral = scope{slices.Concat(lateral.relations, left.scope.relations), slices.Concat(lateral.fields, left.scope.fields)}
 	right, err := b.fromItem(n.Rarg, lateral)
 	if err != nil {
 		return source{}, err
 	}
-	join := right.joinTo(left.node, joinKinds[n.Jointype])
+	if kind.PadsRight() {
+		b.markRows(&right)
+	}
+	join := right.joinTo(left.node, kind)
 	if join.Dependent && join.Kind.PreservesRight() {
 		return source{}, invalidLateral(right.firstUseOf(left.node))
 	}

@@ -50,6 +50,9 @@ func (c *clause) comparison(op types.Comparison, n *ast.A_Expr) (plan.Expr, erro
 	if link := n.Rexpr.GetSubLink(); n.Lexpr.GetRowExpr() != nil && link.GetSubLinkType() == ast.SubLinkType_EXPR_SUBLINK && !op.IsNullSafe() {
 		return c.rowSubquery(op, n.Lexpr, link, n.Location)
 	}
+	if c.isRecord(n.Lexpr) && c.isRecord(n.Rexpr) && (n.Lexpr.GetRowExpr() == nil || n.Rexpr.GetRowExpr() == nil) {
+		return c.compareRecords(op, n)
+	}
 	if err := checkRowsPair(n.Lexpr, n.Rexpr, n.Location); err != nil {
 		return nil, err
 	}

@@ -45,6 +45,7 @@ func (b *binder) declaring(s *ast.SelectStmt, where setting, body func(*ast.Sele
 	if err != nil {
 		return result{}, err
 	}
+	where.tree = s
 	bound, err := body(s, where)
 	if err != nil {
 		return result{}, err

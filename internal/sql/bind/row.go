@@ -18,8 +18,8 @@ func (c *clause) row(node *ast.Node) ([]operand, error) {
 		return []operand{o}, err
 	}
 	parts, err := mapOrFail(constructor.Args, func(arg *ast.Node) ([]operand, error) {
-		if ref := arg.GetColumnRef(); ref != nil && isStar(ref) {
-			return c.starOperands(arg)
+		if ref := c.withoutSelection(arg).GetColumnRef(); ref != nil && isStar(ref) {
+			return c.starOperands(ref)
 		}
 		o, err := c.expr(arg)
 		return []operand{o}, err
@@ -32,15 +32,14 @@ func (c *clause) row(node *ast.Node) ([]operand, error) {
 }
 
 // starOperands binds the columns that t.* stands for.
-func (c *clause) starOperands(star *ast.Node) ([]operand, error) {
-	ref := star.GetColumnRef()
+func (c *clause) starOperands(ref *ast.ColumnRef) ([]operand, error) {
 	owner, r, err := c.findRelation(ref)
 	if err != nil {
 		return nil, err
 	}
 	return plan.Map(r.fields, func(f field) operand {
 		c.read(owner, f, ref.Location)
-		return operand{f.expr, star}
+		return operand{expr: f.expr}
 	}), nil
 }
 

@@ -60,6 +60,8 @@ type relation struct {
 	fields []field
 	// original is the name that an alias has replaced.
 	original string
+	// marker is nil, or the column of its presence.
+	marker plan.Expr
 	// table is set for a stored table.
 	table *plan.Table
 }
@@ -84,7 +86,7 @@ func (s scope) beside(other scope) (scope, error) {
 // column binds a reference to a column.
 func (c *clause) column(ref *ast.ColumnRef) (plan.Expr, error) {
 	if isStar(ref) {
-		return nil, unsupported(ref.Location, "a whole-row reference")
+		return nil, unsupported(ref.Location, "this use of a whole-row reference")
 	}
 	owner, f, err := c.findColumn(ref)
 	if err != nil {
@@ -109,7 +111,9 @@ func (c *clause) findColumn(ref *ast.ColumnRef) (*clause, field, error) {
 			return nil, field{}, err
 		}
 		visible, written = r.fields, path[len(path)-2]+"."+name
-		matches = named(visible, name)
+		if matches = named(visible, name); name == presenceName {
+			return owner, r.presence(), nil
+		}
 	}
 	for len(path) == 1 && matches == nil && owner.outer != nil {
 		owner = owner.outer
@@ -120,8 +124,8 @@ func (c *clause) findColumn(ref *ast.ColumnRef) (*clause, field, error) {
 		return owner, matches[0], nil
 	case len(matches) > 1:
 		return nil, field{}, errorAt(ref.Location, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
-	case len(path) == 1 && named(c.scope.relations, name) != nil:
-		return nil, field{}, unsupported(ref.Location, "a whole-row reference")
+	case len(path) == 1 && c.namesRow(name):
+		return nil, field{}, unsupported(ref.Location, "this use of a whole-row reference")
 	case slices.Contains(foreignColumns, name) && len(visible) > 0:
 		return nil, field{}, unsupported(ref.Location, "the system column "+name)
 	}

@@ -104,7 +104,7 @@ func (b *block) setOperand(s *ast.SelectStmt) (*union, error) {
 	for i, t := range bound.targets {
 		// DISTINCT settles a literal's type, and so does GROUP BY, after which it is no constant.
 		if _, constant := t.expr.(*plan.Const); constant && t.node.GetAConst() != nil && !plainDistinct {
-			if values[i].expr, err = literal(t.node.GetAConst()); err != nil {
+			if values[i].expr, err = t.clause.timedLiteral(t.node.GetAConst()); err != nil {
 				return nil, err
 			}
 		}

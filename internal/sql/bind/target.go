@@ -43,14 +43,15 @@ func (q *selection) addTargets(list []*ast.Node) error {
 }
 
 func (q *selection) addTarget(item *ast.ResTarget) error {
-	if ref := item.Val.GetColumnRef(); ref != nil && isStar(ref) {
-		return q.addStar(item.Val)
+	c := q.targetClause()
+	if node := c.withoutSelection(item.Val); node.GetColumnRef() != nil && isStar(node.GetColumnRef()) {
+		return q.addStar(node)
 	}
 	literalType := types.Text.Type()
 	if i := len(q.targets); i < len(q.wanted) {
 		literalType = q.wanted[i].Type
 	}
-	t, err := bindTarget(q.targetClause(), item.Val, literalType)
+	t, err := bindTarget(c, item.Val, literalType)
 	if err != nil {
 		return err
 	}
@@ -112,8 +113,13 @@ func (q *selection) addFields(outer *clause, fields []field, star *ast.Node) {
 // labelOf names the column of a bound expression as PostgreSQL does. A name that is not firm yields to an enclosing cast's.
 func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 	name := ""
-	switch n := node.GetNode().(type) {
+	switch n := c.withoutSelection(node).GetNode().(type) {
+	case *ast.Node_RowExpr:
+		name = "row"
 	case *ast.Node_ColumnRef:
+		if row := c.wholeRow(node); row != nil {
+			return label{name: words(row.Fields)[len(row.Fields)-2]}, true
+		}
 		_, f, _ := c.findColumn(n.ColumnRef)
 		return f.label, true
 	case *ast.Node_TypeCast:
