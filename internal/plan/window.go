@@ -110,8 +110,12 @@ func RowNumber(input Node, partitionBy []Column, orderBy []SortKey, number Colum
 	return &Window{Input: input, PartitionBy: partitionBy, OrderBy: orderBy, Calls: []WindowCall{{Name: "row_number", Result: number}}}
 }
 
-// DefaultFrame is the frame of a window that names none.
-var DefaultFrame = Frame{End: FrameBound{Kind: CurrentRow}}
+var (
+	// DefaultFrame is the frame of a window that names none.
+	DefaultFrame = Frame{End: FrameBound{Kind: CurrentRow}}
+	// WholePartition is what that comes to in a window with no order.
+	WholePartition = Frame{End: FrameBound{Kind: UnboundedFollowing}}
+)
 
 // String gives the call as in SQL, followed by its frame unless that is the default or has no meaning.
 func (c WindowCall) String() string {
@@ -123,14 +127,24 @@ func (c WindowCall) String() string {
 	if c.Filter != nil {
 		text += " FILTER (WHERE " + Format(c.Filter) + ")"
 	}
-	if c.Frame != DefaultFrame && c.Frame != (Frame{}) {
+	if !c.Frame.Equal(DefaultFrame) && !c.Frame.Equal(Frame{}) {
 		text += " " + c.Frame.String()
 	}
 	return text
 }
 
+// Equal reports whether two frames hold the same rows.
+func (f Frame) Equal(other Frame) bool {
+	same := func(a, b FrameBound) bool {
+		return a.Kind == b.Kind && (a.Offset == nil || Equal(a.Offset, b.Offset) && !IsVolatile(a.Offset))
+	}
+	return f.Unit == other.Unit && f.Exclude == other.Exclude && same(f.Start, other.Start) && same(f.End, other.End)
+}
+
+func (u FrameUnit) String() string { return [...]string{"RANGE", "ROWS", "GROUPS"}[u] }
+
 func (f Frame) String() string {
-	return [...]string{"RANGE", "ROWS", "GROUPS"}[f.Unit] + " BETWEEN " + f.Start.String() + " AND " + f.End.String() +
+	return f.Unit.String() + " BETWEEN " + f.Start.String() + " AND " + f.End.String() +
 		[...]string{"", " EXCLUDE CURRENT ROW", " EXCLUDE GROUP", " EXCLUDE TIES"}[f.Exclude]
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -21,8 +22,26 @@ type order struct {
 	needsPeers    bool
 }
 
+func orderOf(n *plan.Window) (order, error) {
+	input := n.Input.Output()
+	partitionBy := plan.Map(n.PartitionBy, func(c plan.Column) plan.SortKey { return plan.SortKey{Column: c} })
+	o := order{keys: slices.Concat(partitionBy, n.OrderBy), partitionKeys: len(partitionBy)}
+	for _, key := range o.keys {
+		column := plan.IndexOf(input, key.Column)
+		if column < 0 {
+			return o, sqlerr.New(sqlerr.InternalError, "window key %s is not in the input", key.Column.Name)
+		}
+		o.columns = append(o.columns, column)
+	}
+	return o, nil
+}
+
 // layout is rows in a window's order.
 type layout struct {
+	query *exec.Query
+	// region holds the layout, and whatever is derived from it.
+	region    *memory.Region
+	order     order
 	rows      *vector.Batch
 	positions []uint32 // by place
 	// peers is nil unless the order needs them.
@@ -34,10 +53,10 @@ type layout struct {
 // runs is the first place of each run, and then the number of places.
 type runs []uint32
 
-// at returns the run that holds a place.
+// at returns the run that holds a place, or -1 if the first begins after it.
 func (r runs) at(place int) int {
-	run, starts := slices.BinarySearch(r, uint32(place))
-	return run - kernel.Bit(!starts)
+	next, _ := slices.BinarySearch(r, uint32(place)+1)
+	return next - 1
 }
 
 // locate returns the run of each place from from up to to.
@@ -64,7 +83,7 @@ func (o order) keysOf(b *vector.Batch) []*vector.Vector {
 
 // arrange sorts rows, whose columns are plain, and finds their runs.
 func (o order) arrange(q *exec.Query, region *memory.Region, rows *vector.Batch) (_ *layout, err error) {
-	l, keys := &layout{rows: rows}, o.keysOf(rows)
+	l, keys := &layout{query: q, region: region, order: o, rows: rows}, o.keysOf(rows)
 	if l.positions, err = memory.Make[uint32](region, rows.Rows); err != nil {
 		return nil, err
 	}
@@ -76,10 +95,10 @@ func (o order) arrange(q *exec.Query, region *memory.Region, rows *vector.Batch)
 		return nil, err
 	}
 	defer memory.Free(region, starts)
-	if l.partitions, err = l.divide(q, region, starts, keys[:o.partitionKeys]); err != nil || !o.needsPeers {
+	if l.partitions, err = l.divide(starts, keys[:o.partitionKeys]); err != nil || !o.needsPeers {
 		return l, err
 	}
-	if l.peers, err = l.divide(q, region, starts, keys[o.partitionKeys:]); err != nil {
+	if l.peers, err = l.divide(starts, keys[o.partitionKeys:]); err != nil {
 		return nil, err
 	}
 	if l.firstPeers, err = memory.Make[uint32](region, len(l.partitions)); err != nil {
@@ -97,18 +116,28 @@ func (o order) arrange(q *exec.Query, region *memory.Region, rows *vector.Batch)
 }
 
 // divide adds to starts the places at which one of the keys changes, and returns the runs between all the starts.
-func (l *layout) divide(q *exec.Query, region *memory.Region, starts []bool, keys []*vector.Vector) (runs, error) {
+func (l *layout) divide(starts []bool, keys []*vector.Vector) (runs, error) {
 	if len(starts) > 0 {
 		starts[0] = true
 	}
-	counts := make([]int, exec.Morsels(len(starts)))
-	err := q.EachBatch(len(starts), func(w *exec.Worker, from, to int) {
+	err := l.query.EachBatch(len(starts), func(w *exec.Worker, from, to int) {
 		a, first := w.Arena, max(from, 1)
 		for _, key := range keys {
 			values := a.Flat(a.View(key, l.positions[first-1:to]))
 			changes := a.Compare(types.Distinct, a.Slice(values, 0, to-first), a.Slice(values, 1, to-first+1))
 			kernel.Or(starts[first:to], starts[first:to], changes.Bools())
 		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l.runsFrom(starts)
+}
+
+// runsFrom returns the runs that begin where starts is true.
+func (l *layout) runsFrom(starts []bool) (runs, error) {
+	q, counts := l.query, make([]int, exec.Morsels(len(starts)))
+	err := q.EachBatch(len(starts), func(_ *exec.Worker, from, to int) {
 		counts[from/exec.MorselRows] += kernel.Count(starts[from:to])
 	})
 	if err != nil {
@@ -118,7 +147,7 @@ func (l *layout) divide(q *exec.Query, region *memory.Region, starts []bool, key
 	for morsel, count := range counts {
 		counts[morsel], total = total, total+count
 	}
-	found, err := memory.Make[uint32](region, total+1)
+	found, err := memory.Make[uint32](l.region, total+1)
 	if err != nil {
 		return nil, err
 	}
@@ -130,25 +159,15 @@ func (l *layout) divide(q *exec.Query, region *memory.Region, starts []bool, key
 	})
 }
 
-// stretch is the adjacent places that make one batch of output. It lasts as long as that batch.
-type stretch struct {
-	*layout
-	worker   *exec.Worker
-	arena    *vector.Arena
-	from, to int
-	// partition[i] and group[i] are the runs that hold place from+i. Like peers, group may be nil.
-	partition, group []uint32
-}
-
-func (l *layout) stretch(w *exec.Worker, from, to int) *stretch {
-	s := &stretch{layout: l, worker: w, arena: w.Arena, from: from, to: to, partition: l.partitions.locate(w.Arena, from, to)}
-	if l.peers != nil {
-		s.group = l.peers.locate(w.Arena, from, to)
+// collect runs numbered tasks in parallel, and returns the rows that they push, in order, as plain columns in region.
+func collect(q *exec.Query, region *memory.Region, kinds []vector.Kind, tasks int, task func(*exec.Worker, int, exec.Consumer) error) (*vector.Batch, error) {
+	rows := exec.NewRows(q, kinds)
+	err := q.Parallel(tasks, func(w *exec.Worker, index int) error {
+		w.Morsel = index
+		return task(w, index, func(b *vector.Batch) error { return rows.Add(w, b) })
+	})
+	if err != nil {
+		return nil, err
 	}
-	return s
+	return rows.Concatenate(region)
 }
-
-func (s *stretch) len() int { return s.to - s.from }
-
-// input returns the stretch's own rows.
-func (s *stretch) input() *vector.Batch { return s.arena.Select(s.rows, s.positions[s.from:s.to]) }

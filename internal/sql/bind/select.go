@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
@@ -18,6 +16,8 @@ type selection struct {
 	targets []*target
 	visible int
 	order   []ordering
+	// distinctOn are targets too.
+	distinctOn []*target
 }
 
 func (b *binder) selectQuery(s *ast.SelectStmt, where setting) (result, error) {
@@ -30,10 +30,19 @@ func (b *binder) selectQuery(s *ast.SelectStmt, where setting) (result, error) {
 		return result{}, err
 	}
 	q.input = filter(q.from.node, conditions)
-	distinct := len(s.DistinctClause) > 0
+	distinct := len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() == nil
 	if err := q.bindOrder(s.SortClause, distinct); err != nil {
 		return result{}, err
 	}
+	if !distinct {
+		if err := q.bindDistinctOn(s.DistinctClause); err != nil {
+			return result{}, err
+		}
+	}
+	if err := q.defineWindows(s.WindowClause); err != nil {
+		return result{}, err
+	}
+	q.forbidWindows(windowsNotAllowedIn("HAVING"))
 	if err := q.group(s); err != nil {
 		return result{}, err
 	}
@@ -50,13 +59,13 @@ func (b *binder) selectQuery(s *ast.SelectStmt, where setting) (result, error) {
 		}
 		root = q.groupBy(root, columns, nil)
 	}
+	if len(q.distinctOn) > 0 {
+		root = q.keepFirsts(root, columns)
+	}
 	if root, err = q.limit(q.sort(root, columns), s); err != nil {
 		return result{}, err
 	}
-	if !slices.Equal(root.Output(), columns[:q.visible]) {
-		root = plan.Pass(root, columns[:q.visible])
-	}
-	return result{root, q.targets[:q.visible]}, nil
+	return result{only(root, columns[:q.visible]), q.targets[:q.visible]}, nil
 }
 
 func (q *selection) bindSourceAndTargets(s *ast.SelectStmt) (err error) {
