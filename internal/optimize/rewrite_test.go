@@ -245,3 +245,41 @@ func TestNoStatisticsWithoutJoins(t *testing.T) {
 		t.Errorf("consulted a table %d times", d.Consulted)
 	}
 }
+
+func TestConditionsPassUnionsAndWindows(t *testing.T) {
+	const ranked = "select * from (select a, b, rank() over (partition by a order by b) r from t) s where "
+	shapes{
+		"select * from (select a from t union all select b from u) s where a = 1": "Append(t{t.a = 1}, u{u.b = 1})",
+		ranked + "a = 1":  "Window(t{t.a = 1})",
+		ranked + "b = 1":  "Window(t){t.b = 1}",
+		ranked + "r <= 3": "Window3(t){*}",
+		ranked + "r >= 3": "Window(t){*}",
+		"select * from (select rank() over w r, count(*) over w from t window w as (order by b)) s where r = 1": "Window(t){*}",
+	}.check(t, asWritten)
+}
+
+func TestImpliedByOr(t *testing.T) {
+	const or = "t.a = u.a and (t.b = 1 and u.b = 2 or t.b = 3 and u.b = 4)"
+	shapes{
+		"select from t join u on " + or:                                            "Inner(t{t.b = 1 OR t.b = 3}, u{u.b = 2 OR u.b = 4}; *)",
+		"select from t left join u on " + or:                                       "Left(t, u{u.b = 2 OR u.b = 4}; *)",
+		"select from t join u on t.b = 1 and u.b = 2 or u.b = 4":                   "Inner(t, u{u.b = 2 OR u.b = 4}; *)",
+		"select from t join u on u.a = 1 and 1 / t.b = 1 or t.b = 3 and u.s = t.s": "Inner(t, u; *)",
+	}.check(t, asWritten)
+}
+
+func TestSharedRowsAreFilteredForAllReaders(t *testing.T) {
+	const with = "with s as (select a, count(*) n from t group by a) select from s x, s y where "
+	shapes{
+		with + "x.a = 1 and y.a = 2": "With(Group(t{t.a = 1 OR t.a = 2}; t.a), *)",
+		with + "x.a = 1":             "With(Group(t; t.a), *)",
+	}.check(t, asWritten)
+}
+
+func TestRoundsShareWhatDoesNotChange(t *testing.T) {
+	const start = "with recursive r(a) as (select 1 union "
+	shapes{
+		start + "select b from r join t using (a)) table r":                                        "Recursive(Values1, Inner(Shared, Materialize(t); *))",
+		start + "select b from r join (select * from t where random() < 0.5) t using (a)) table r": "Recursive(Values1, Inner(Shared, Materialize(t){*}; *))",
+	}.check(t, asWritten)
+}

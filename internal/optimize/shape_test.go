@@ -39,8 +39,12 @@ func shape(n plan.Node) string {
 		kind := [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Mark", "Single", "Nearest"}[n.Kind]
 		return kind + "(" + inputs + section("", plan.Map(n.Keys, plan.JoinKey.Condition)) +
 			section("in ", plan.Map(n.In, plan.JoinKey.Condition)) + section("on ", n.On) + ")"
+	case *plan.Window:
+		return strings.Replace(fmt.Sprintf("Window%d(%s)", n.Top, inputs), "Window0", "Window", 1)
+	case *plan.SharedScan:
+		return "Shared"
 	}
-	return fmt.Sprintf("%T", n)
+	return strings.TrimPrefix(fmt.Sprintf("%T(%s)", n, inputs), "*plan.")
 }
 
 func section(label string, exprs []plan.Expr) string {

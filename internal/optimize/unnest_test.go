@@ -2,6 +2,8 @@ package optimize_test
 
 import (
 	"testing"
+
+	"github.com/tenondb/tenon/internal/plan"
 )
 
 func TestUnnest(t *testing.T) {
@@ -52,4 +54,24 @@ func TestCaseGuardsItsSubquery(t *testing.T) {
 		"select case when b <> 0 then (select count(*) from u where u.a = 10 / t.b) end from t": "Left(t, Group(u; u.a); " + key + "; on t.b <> 0)",
 		"select case when b <> 0 then (select b from u where u.a = 10 / t.b) end from t":        "Single(t, u; " + key + "; on t.b <> 0)",
 	}.check(t, asWritten)
+}
+
+func TestUnnestUsesADomainOnlyWhereItMust(t *testing.T) {
+	for subquery, want := range map[string]bool{
+		"(select count(*) from u where u.a = t.a and u.d < date '2020-01-01' + 31)":       false,
+		"(select count(*) from u where u.a = t.a and b = 1 or u.a = t.a and s = 'x')":     false,
+		"(select b from u where u.a = t.a order by b limit 1 offset 1)":                   false,
+		"(select max(r) from (select rank() over (order by b) r from u where a = t.a) w)": false,
+		"(select max(b) from u where u.a < t.a)":                                          false,
+		"(select count(*) from u where u.a < t.a)":                                        true,
+		"(select sum(u.b + t.b) from u)":                                                  true,
+		"(select sum(10 / b) from u where u.a = t.a)":                                     true,
+		"(select count(*) from u where u.a = t.a and random() < 0.5)":                     true,
+		"(select b from u order by abs(u.a - t.a) limit 1)":                               true,
+		"exists (select from u left join v on v.a = t.a where v.b is null)":               true,
+	} {
+		if got := len(nodesOf[*plan.With](emptyTables(t).Plan("select "+subquery+" from t", asWritten))) > 0; got != want {
+			t.Errorf("%s uses a domain: %t, want %t", subquery, got, want)
+		}
+	}
 }
