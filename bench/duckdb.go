@@ -106,9 +106,6 @@ func fromDriver(field any, typeName string) (types.Value, error) {
 	case float64:
 		return types.Value{Type: types.Double.Type(), Float: v}, nil
 	case []byte:
-		if typeName == "UUID" {
-			return types.Value{Type: types.UUID.Type(), Text: string(v)}, nil
-		}
 		return types.Value{Type: types.Bytea.Type(), Text: string(v)}, nil
 	case time.Time:
 		if typeName == "TIME" {

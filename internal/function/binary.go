@@ -55,10 +55,7 @@ func (r registry) addBinaries() {
 }
 
 func (r registry) addDigests() {
-	r.add("md5", types.Text, writing(func(out []byte, r row) ([]byte, error) {
-		sum := md5.Sum(r.text(0))
-		return hex.AppendEncode(out, sum[:]), nil
-	}), types.Bytea)
+	r.add("md5", types.Text, writing(hexMD5), types.Bytea)
 	for name, digest := range map[string]func(out, data []byte) []byte{
 		"sha224": func(out, data []byte) []byte { sum := sha256.Sum224(data); return append(out, sum[:]...) },
 		"sha256": func(out, data []byte) []byte { sum := sha256.Sum256(data); return append(out, sum[:]...) },
@@ -67,6 +64,11 @@ func (r registry) addDigests() {
 	} {
 		r.add(name, types.Bytea, writing(func(out []byte, r row) ([]byte, error) { return digest(out, r.text(0)), nil }), types.Bytea)
 	}
+}
+
+func hexMD5(out []byte, r row) ([]byte, error) {
+	sum := md5.Sum(r.text(0))
+	return hex.AppendEncode(out, sum[:]), nil
 }
 
 // byteOffset returns where a position that counts from 1 lies in data, or the nearer end.

@@ -112,7 +112,7 @@ func typeNamed(spelling string) types.Type {
 	words := append(strings.FieldsFunc(spelling, func(r rune) bool { return strings.ContainsRune("(,)", r) }), "0", "0")
 	size, _ := strconv.Atoi(words[1])
 	scale, _ := strconv.Atoi(words[2])
-	names := strings.Fields("unknown bool int2 int4 int8 numeric float4 float8 text varchar char date timestamp interval")
+	names := strings.Fields("unknown bool int2 int4 int8 numeric float4 float8 text varchar char date timestamp timestamptz time interval uuid bytea")
 	return types.Type{ID: types.ID(slices.Index(names, words[0])), Size: int32(size), Scale: int32(scale)}
 }
 

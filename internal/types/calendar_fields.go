@@ -89,6 +89,10 @@ func (p *momentParser) hasDate() bool {
 	return p.numberCount == len(p.numbers) || p.numberCount == 2 && p.namedMonth != 0
 }
 
+func (p *momentParser) hasOnlyYear() bool {
+	return p.numberCount == 1 && p.namedMonth == 0 && p.numbers[0].digits > 2
+}
+
 // endDateField takes the punctuation between two fields of a date, which must be the same throughout.
 func (p *momentParser) endDateField() fault {
 	c := p.peek(0)
@@ -121,7 +125,7 @@ func (p *momentParser) number() fault {
 		return p.clock(n/100, n%100, 0)
 	case p.hasDate():
 		return badSyntax
-	case p.numberCount == 1 && p.namedMonth == 0 && p.numbers[0].digits > 2 && len(digits) == len("DDD") && 1 <= n && n <= 366:
+	case p.hasOnlyYear() && len(digits) == len("DDD") && 1 <= n && n <= 366 && p.peek(0) != '-':
 		p.numberCount = 0
 		return p.setDate(Civil{p.numbers[0].value, 1, n}.Date())
 	case p.numberCount == 0 && p.namedMonth == 0 && len(digits) >= len("YYMMDD") && p.peek(0) != '-':

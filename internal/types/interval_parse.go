@@ -80,6 +80,7 @@ func (p *intervalParser) parseWords() {
 			p.clock(n, sign)
 		case n.fraction == 0 && p.accept('-'):
 			months := p.quantity(sign)
+			p.require(p.peek(0) != '-', badSyntax)
 			p.require(sign*months.whole < 12, badField)
 			p.add(n, Year)
 			p.add(months, Month)

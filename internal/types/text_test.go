@@ -71,6 +71,7 @@ func TestTextDoesNotAllocate(t *testing.T) {
 	roundTrip(t, "123456789012345678901234567.89e-3", ParseDecimal, AppendDecimal)
 	roundTrip(t, "Jan 8, 1999", ParseDate, AppendDate)
 	roundTrip(t, "1999-01-08T04:05:06.789+02:00", ParseTimestamp, AppendTimestamp)
+	roundTrip(t, "1999-07-08 04:05 america/new_york", func(text []byte) (int64, error) { return ParseMoment(text, TimestampTZ) }, AppendTimestampTZ)
 	roundTrip(t, "1.5 years 3 days 04:05:06 ago", ParseInterval, AppendInterval)
 }
 

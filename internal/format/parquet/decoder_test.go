@@ -173,7 +173,7 @@ func records(t *testing.T, rows int) *File {
 
 func TestUnsupportedColumnsFailOnlyWhenRead(t *testing.T) {
 	f, d := records(t, 2), newTestDecoder(t)
-	for column, want := range []string{"", "0|1", "", "", "name 0|name 1"} {
+	for column, want := range []string{"", "0|1", "", `\x|\x`, "name 0|name 1"} {
 		got, err := readAll(t, d, f, column, 10)
 		if want == "" {
 			expectCode(t, err, sqlerr.FeatureNotSupported)

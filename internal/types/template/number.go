@@ -1,6 +1,7 @@
 package template
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (n *Number) has(oneOf ...symbol) bool {
 }
 
 // signLeads reports whether S comes before the digits, and not after them.
-func (n *Number) signLeads() bool { return n.has(anchoredSign) && n.beforeSign < n.whole }
+func (n *Number) signLeads() bool { return n.has(anchoredSign) && n.beforeSign < n.whole+n.shifted }
 
 // CompileNumber fails on patterns that contradict each other. Whatever is not a pattern stands for itself.
 func CompileNumber(format string) (*Number, error) {
@@ -173,6 +174,9 @@ func (n *Number) Extract(out, text []byte) ([]byte, error) {
 		case p.symbol == ordinal && !n.has(point) && r.sign != '-':
 			r.skipDecoration(len("th"))
 		}
+	}
+	if whole, _, _ := bytes.Cut(out[start+1:], []byte{'.'}); len(bytes.TrimLeft(whole, "0")) > n.whole {
+		return out, sqlerr.New(sqlerr.NumericValueOutOfRange, "numeric field overflow")
 	}
 	out[start] = r.sign
 	return out, nil

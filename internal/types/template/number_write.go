@@ -38,7 +38,7 @@ func (n *Number) AppendDecimal(out []byte, d types.Decimal) ([]byte, error) {
 		numeral = append(numeral[:at+1], numeral[at:]...)
 		numeral[at] = '.'
 	}
-	return n.append(out, numeral, d.Sign() < 0), nil
+	return n.append(out, numeral, places, d.Sign() < 0), nil
 }
 
 // AppendFloat writes a real or a double, with no more digits than the type is sure of.
@@ -50,17 +50,18 @@ func (n *Number) AppendFloat(out []byte, f float64, id types.ID) []byte {
 	case n.has(exponent):
 		return n.appendOverflow(append(out, ' '), n.places+len("e+00"))
 	case !isFinite:
-		return n.append(out, types.AppendFloat(buffer[:0], math.Abs(f), id), f < 0)
+		return n.append(out, types.AppendFloat(buffer[:0], math.Abs(f), id), n.places, f < 0)
 	}
 	sure := 15
 	if f *= math.Pow10(n.shifted); id == types.Real {
 		f, sure = float64(float32(f)), 6
 	}
 	numeral := strconv.AppendFloat(buffer[:0], math.Abs(f), 'f', 0, 64)
-	if places := min(n.places, sure-len(numeral)); places > 0 && !n.has(roman) {
+	places := max(min(n.places, sure-len(numeral)), 0)
+	if places > 0 && !n.has(roman) {
 		numeral = strconv.AppendFloat(buffer[:0], math.Abs(f), 'f', places, 64)
 	}
-	return n.append(out, numeral, math.Signbit(f))
+	return n.append(out, numeral, places, math.Signbit(f))
 }
 
 func appendBlankSign(out []byte, isPositive bool) []byte {
@@ -103,8 +104,8 @@ type numberWriter struct {
 	owesSign, followsDigit bool
 }
 
-// append writes a numeral, which is digits with perhaps a point among them.
-func (n *Number) append(out, numeral []byte, negative bool) []byte {
+// append writes a numeral, which is digits with some places after a point.
+func (n *Number) append(out, numeral []byte, places int, negative bool) []byte {
 	var buffer [numeralBytes]byte
 	if n.has(roman) {
 		return n.appendRoman(out, numeral, negative)
@@ -112,7 +113,7 @@ func (n *Number) append(out, numeral []byte, negative bool) []byte {
 	whole, _, _ := bytes.Cut(numeral, []byte{'.'})
 	w := numberWriter{Number: n, blanks: n.whole + n.shifted - len(whole), negative: negative, owesSign: !n.has(minus, eitherSign)}
 	if w.blanks < 0 {
-		numeral, w.blanks = n.appendOverflow(buffer[:0], n.places), 0
+		numeral, w.blanks = n.appendOverflow(buffer[:0], places), 0
 	}
 	w.first, w.last = w.blanks, len(numeral)
 	if n.firstZero > 0 {

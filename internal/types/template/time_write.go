@@ -73,7 +73,7 @@ func (s *step) append(out []byte, m *moment) []byte {
 	n := s.value(m)
 	start := len(out)
 	if s.field == yearWithComma {
-		out = appendZeroPadded(append(types.AppendInt(out, n/1000), ','), n%1000, 3)
+		out = appendZeroPadded(append(types.AppendInt(out, n/1000), ','), n%1000, s.digits(n))
 	} else {
 		out = appendZeroPadded(out, n, s.digits(n))
 	}
@@ -111,6 +111,10 @@ func (s *step) appendRomanMonth(out []byte, m *moment) []byte {
 func (s *step) digits(n int64) int {
 	isFraction := s.field == millisecond || s.field == microsecond || s.field == fraction
 	switch {
+	case s.field == yearWithComma && n < 0:
+		return len("YY")
+	case s.field == yearWithComma:
+		return len("YYY")
 	case s.field == secondOfDay, s.unpadded && !isFraction:
 		return 0
 	case n < 0 && (isFraction || s.field == dayOfMonth || s.field == dayOfYear || s.field == weekOfYear):
