@@ -74,7 +74,7 @@ func hexMD5(out []byte, r row) ([]byte, error) {
 // byteOffset returns where a position that counts from 1 lies in data, or the nearer end.
 func byteOffset(data []byte, position int64) int64 { return min(max(position-1, 0), int64(len(data))) }
 
-var errNegativeByteCount = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+var errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
 
 func subbytes(r row) ([]byte, error) {
 	data, start := r.text(0), r.int(1)
@@ -82,7 +82,7 @@ func subbytes(r row) ([]byte, error) {
 	case !r.has(2):
 		return data[byteOffset(data, start):], nil
 	case r.int(2) < 0:
-		return nil, errNegativeByteCount
+		return nil, errNegativeLength
 	}
 	return data[byteOffset(data, start):byteOffset(data, start+r.int(2))], nil
 }
@@ -93,7 +93,7 @@ func overlayBytes(out []byte, r row) ([]byte, error) {
 		count = r.int(3)
 	}
 	if start < 1 {
-		return out, errNegativeByteCount
+		return out, errNegativeLength
 	}
 	return append(append(append(out, data[:byteOffset(data, start)]...), r.text(1)...), data[byteOffset(data, start+count):]...), nil
 }

@@ -3,6 +3,7 @@ package function
 import (
 	"sync/atomic"
 
+	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/types/template"
 	"github.com/tenondb/tenon/internal/vector"
@@ -43,6 +44,9 @@ func (r registry) addTemplates() {
 
 func compileTime(format string) (*template.Time, error) { return template.CompileTime(format), nil }
 
+// maxFormatBytes keeps a compiled format small, since no memory budget counts it.
+const maxFormatBytes = 1 << 16
+
 // remembering returns a compiler that keeps its latest result, so that a constant format is compiled once.
 func remembering[T any](compile func(string) (*T, error)) func(format []byte) (*T, error) {
 	type entry struct {
@@ -52,6 +56,9 @@ func remembering[T any](compile func(string) (*T, error)) func(format []byte) (*
 	}
 	var latest atomic.Pointer[entry]
 	return func(format []byte) (*T, error) {
+		if len(format) > maxFormatBytes {
+			return nil, sqlerr.New(sqlerr.ProgramLimitExceeded, "a format is longer than %d bytes", maxFormatBytes)
+		}
 		e := latest.Load()
 		if e == nil || e.format != string(format) {
 			e = &entry{format: string(format)}
