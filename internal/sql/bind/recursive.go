@@ -181,5 +181,7 @@ func (item *cte) bindTerms(s *ast.SelectStmt, where setting) (result, error) {
 		}
 	}
 	n.First, n.Step = b.combine(first), b.combine(step)
+	// Later scans read all the rounds, and not the last.
+	item.id = b.columns.NewShared()
 	return bound, nil
 }

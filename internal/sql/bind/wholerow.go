@@ -117,8 +117,8 @@ func (c *clause) countingPresence(n *ast.FuncCall) *ast.FuncCall {
 	return n
 }
 
-// record is a row as a value.
-type record struct {
+// recordValue is a row as a value.
+type recordValue struct {
 	members []operand
 	// present is true, or NULL if the record as a whole is.
 	present plan.Expr
@@ -130,7 +130,7 @@ func (c *clause) isRecord(node *ast.Node) bool {
 }
 
 // record binds a whole-row reference, or any other expression as row does.
-func (c *clause) record(node *ast.Node) (r record, err error) {
+func (c *clause) record(node *ast.Node) (r recordValue, err error) {
 	row := c.wholeRow(node)
 	if row == nil {
 		r.present = constantOf(types.NewBool(true))
@@ -144,7 +144,7 @@ func (c *clause) record(node *ast.Node) (r record, err error) {
 }
 
 // ifPresent returns e, or NULL where the record is.
-func (r record) ifPresent(e plan.Expr) plan.Expr {
+func (r recordValue) ifPresent(e plan.Expr) plan.Expr {
 	if !readsColumn(r.present) {
 		return e
 	}
