@@ -8,6 +8,7 @@
 package function
 
 import (
+	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -52,12 +53,20 @@ var scalars = func() registry {
 	r.addFloats()
 	r.addNumerics()
 	r.addPowers()
+	r.addDivisors()
+	r.addTrigonometry()
 	r.addDatetimes()
 	r.addOverlaps()
 	r.markInfallible("overlaps")
 	r.addFields()
 	r.addTexts()
+	r.addRewrites()
+	r.addQuotes()
+	r.addInterpolations()
+	r.addInspections()
 	r.addSplitElements()
+	r.addRegexps()
+	r.addFuzzy()
 	r.addCharKeys()
 	r.addLike()
 	r.addExtremes()
@@ -75,6 +84,25 @@ func (r registry) add(name string, result types.ID, kernel Kernel, parameters ..
 // addTyped registers a kernel that depends on the types of its arguments.
 func (r registry) addTyped(name string, result types.ID, kernelFor func(args []types.Type) Kernel, parameters ...types.ID) {
 	r[name] = append(r[name], overload{parameters: parameters, bind: returning(result, kernelFor)})
+}
+
+// addOptional registers a kernel whose parameters, after the first few, may be left out.
+func (r registry) addOptional(name string, result types.ID, kernel Kernel, required int, parameters ...types.ID) {
+	for count := required; count <= len(parameters); count++ {
+		r.add(name, result, kernel, parameters[:count]...)
+	}
+}
+
+// addVariadic is addTyped for a kernel whose last parameter repeats, and which sees NULLs.
+func (r registry) addVariadic(name string, result types.ID, kernelFor func(args []types.Type) Kernel, parameters ...types.ID) {
+	r[name] = append(r[name], overload{parameters: parameters, variadic: true, readsNulls: true, bind: returning(result, kernelFor)})
+}
+
+// refuse registers a signature that is not supported, so that its calls are not taken for another's.
+func (r registry) refuse(name, feature string, parameters ...types.ID) {
+	r[name] = append(r[name], overload{parameters: parameters, bind: func([]types.Type) (*Scalar, error) {
+		return nil, sqlerr.Unsupported(feature)
+	}})
 }
 
 func returning(result types.ID, kernelFor func(args []types.Type) Kernel) func([]types.Type) (*Scalar, error) {

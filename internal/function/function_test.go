@@ -13,7 +13,8 @@ func TestLimitsAreErrors(t *testing.T) {
 	for expression, want := range map[string]sqlerr.Code{
 		"'NaN'::float8::numeric":                     sqlerr.FeatureNotSupported,
 		"extract('year', 'infinity'::date)":          sqlerr.FeatureNotSupported,
-		"substring('abc', '2')":                      sqlerr.FeatureNotSupported,
+		"substring('abc', 'a(?=b)')":                 sqlerr.FeatureNotSupported,
+		"factorial(34)":                              sqlerr.NumericValueOutOfRange,
 		"'1e37'::numeric * 10":                       sqlerr.NumericValueOutOfRange,
 		"'1e38'::float8::numeric":                    sqlerr.NumericValueOutOfRange,
 		"exp(100.0)":                                 sqlerr.NumericValueOutOfRange,

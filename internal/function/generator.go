@@ -30,6 +30,7 @@ var generators = func() registry {
 	r.addSeries()
 	r.addUnnest()
 	r.addSplitTables()
+	r.addRegexpSets()
 	return r
 }()
 
@@ -70,7 +71,7 @@ func (g *Generator) Open() *Cursor { return &Cursor{generator: g, set: g.open()}
 // Start moves to the first result of one row of flat arguments, which must last while its results are used.
 func (c *Cursor) Start(args []*vector.Vector, at int) error {
 	c.row = row{args, at}
-	c.exhausted = !c.generator.readsNulls && slices.ContainsFunc(args, func(arg *vector.Vector) bool { return arg.IsNull(at) })
+	c.exhausted = !c.generator.readsNulls && c.row.anyNull()
 	if c.exhausted {
 		return nil
 	}

@@ -3,7 +3,6 @@ package function
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/sqlerr"
@@ -19,13 +18,16 @@ func (r registry) addLike() {
 		"~~": like(true), "~~*": like(true).after(0, lower).after(1, lower),
 		"!~~": like(false), "!~~*": like(false).after(0, lower).after(1, lower),
 	} {
-		// A pattern sees the blanks that pad a char(n).
-		padded := func(args []types.Type) Kernel { return match.after(0, output(args[0])) }
-		r.add(name, types.Bool, match, types.Text, types.Text)
-		r.addTyped(name, types.Bool, padded, types.Char, types.Text)
+		r.addPatternOperator(name, match)
 		r.markInfallibleWith(func(pattern types.Value) bool { return !strings.HasSuffix(pattern.Text, string(likeEscape)) }, name)
 	}
 	r.add("like_escape", types.Text, writing(standardizeEscapes), types.Text, types.Text)
+}
+
+// addPatternOperator registers an operator whose pattern sees the blanks that pad a char(n).
+func (r registry) addPatternOperator(name string, match Kernel) {
+	r.add(name, types.Bool, match, types.Text, types.Text)
+	r.addTyped(name, types.Bool, func(args []types.Type) Kernel { return match.after(0, output(args[0])) }, types.Char, types.Text)
 }
 
 // like is true where a text's matching a pattern is as wanted.
@@ -131,16 +133,20 @@ func matchLike(text, pattern []byte) (bool, error) {
 	return len(bytes.TrimLeft(pattern, "%")) == 0, nil
 }
 
-func afterFirstCharacter(text []byte) []byte {
-	_, size := utf8.DecodeRune(text)
-	return text[size:]
+func afterFirstCharacter(text []byte) []byte { return text[len(firstCharacter(text)):] }
+
+func checkEscape(escape []byte) error {
+	if types.CharacterCount(escape) > 1 {
+		return sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+	}
+	return nil
 }
 
 // standardizeEscapes rewrites a pattern that has another escape character, or none, to use the backslash.
 func standardizeEscapes(out []byte, r row) ([]byte, error) {
 	pattern, escape := r.text(0), r.text(1)
-	if types.CharacterCount(escape) > 1 {
-		return out, sqlerr.New(sqlerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+	if err := checkEscape(escape); err != nil {
+		return out, err
 	}
 	for escaped := false; len(pattern) > 0; {
 		if !escaped && len(escape) > 0 && bytes.HasPrefix(pattern, escape) {

@@ -28,6 +28,10 @@ func (r registry) addNumerics() {
 	r.add("trunc", numeric, truncate, numeric)
 	r.add("trunc", numeric, truncate, numeric, types.Int)
 
+	r.add("scale", types.Int, perRow(func(r row) (int64, error) { return int64(r.decimal(0).Scale), nil }), numeric)
+	r.add("min_scale", types.Int, perRow(func(r row) (int64, error) { return int64(r.decimal(0).Normalize().Scale), nil }), numeric)
+	r.add("trim_scale", numeric, perRow(func(r row) (types.Decimal, error) { return r.decimal(0).Normalize(), nil }), numeric)
+
 	r.alias("ceil", "ceiling")
 	r.alias("abs", "@")
 }

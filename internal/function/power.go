@@ -23,6 +23,9 @@ func (r registry) addPowers() {
 	const double, numeric = types.Double, types.Numeric
 	r.add("sqrt", double, perRow(floatRoot), double)
 	r.add("sqrt", numeric, perRow(decimalRoot), numeric)
+	r.add("|/", double, perRow(floatRoot), double)
+	r.add("cbrt", double, mapFloats(math.Cbrt), double)
+	r.alias("cbrt", "||/")
 	r.add("exp", double, perRow(floatExp), double)
 	r.add("exp", numeric, perRow(decimalExp), numeric)
 	r.add("ln", double, perRow(func(r row) (float64, error) { return math.Log(r.float(0)), checkLogarithm(r.float(0)) }), double)

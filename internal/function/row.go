@@ -25,6 +25,10 @@ func (r row) float(i int) float64           { return r.args[i].Floats()[r.at] }
 func (r row) text(i int) []byte             { return r.args[i].Text(r.at) }
 func (r row) interval(i int) types.Duration { return r.args[i].Intervals()[r.at] }
 
+func (r row) anyNull() bool {
+	return slices.ContainsFunc(r.args, func(arg *vector.Vector) bool { return arg.IsNull(r.at) })
+}
+
 // intOr reads an optional argument.
 func (r row) intOr(i int, otherwise int64) int64 {
 	if r.has(i) {
@@ -201,6 +205,17 @@ func (k Kernel) after(index int, prepare Kernel) Kernel {
 			return nil, err
 		}
 		return k(a, rows, prepared)
+	}
+}
+
+// afterRest is after for a prepare that makes one argument of all those from the index on.
+func (k Kernel) afterRest(index int, prepare Kernel) Kernel {
+	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
+		last, err := prepare(a, rows, args[index:])
+		if err != nil {
+			return nil, err
+		}
+		return k(a, rows, append(append(a.Vectors(index + 1)[:0], args[:index]...), last))
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
-	"github.com/tenondb/tenon/internal/vector"
 )
 
 func (r registry) addTexts() {
@@ -19,15 +18,15 @@ func (r registry) addTexts() {
 	r.alias("length", "char_length", "character_length")
 	r.addTyped("octet_length", integer, octetLength, text)
 	r.addTyped("octet_length", integer, octetLength, types.Char)
+	r.add("bit_length", integer, perRow(func(r row) (int64, error) { return 8 * int64(len(r.text(0))), nil }), text)
 	r.add("strpos", integer, perRow(position), text, text)
 	r.alias("strpos", "position")
 	r.add("starts_with", types.Bool, perRow(func(r row) (bool, error) { return bytes.HasPrefix(r.text(0), r.text(1)), nil }), text, text)
+	r.alias("starts_with", "^@")
 
 	r.add("substr", text, cutting(substring), text, integer)
 	r.add("substr", text, cutting(substring), text, integer, integer)
 	r.alias("substr", "substring")
-	r.refuse("substring", "substring with a pattern", text, text)
-	r.refuse("substring", "substring with a pattern", text, text, text)
 	r.add("left", text, cutting(func(r row) ([]byte, error) {
 		return r.text(0)[:offsetFromEither(r.text(0), r.int(1), r.int(1) < 0)], nil
 	}), text, integer)
@@ -36,8 +35,7 @@ func (r registry) addTexts() {
 	}), text, integer)
 	r.add("split_part", text, cutting(splitPart), text, text, integer)
 	for name, trim := range map[string]Kernel{"btrim": trimming(true, true), "ltrim": trimming(true, false), "rtrim": trimming(false, true)} {
-		r.add(name, text, trim, text)
-		r.add(name, text, trim, text, text)
+		r.addOptional(name, text, trim, 1, text, text)
 	}
 
 	r.add("lower", text, changingCase('A'), text)
@@ -49,26 +47,14 @@ func (r registry) addTexts() {
 		return hex.AppendEncode(out, sum[:]), nil
 	}), text)
 	for name, pad := range map[string]Kernel{"lpad": padding(true), "rpad": padding(false)} {
-		r.add(name, text, pad, text, integer)
-		r.add(name, text, pad, text, integer, text)
+		r.addOptional(name, text, pad, 2, text, integer, text)
 	}
 
 	r.addTyped("||", text, join, text, text)
 	r.addTyped("||", text, join, text, anyType)
 	r.addTyped("||", text, join, anyType, text)
-	r["concat"] = []overload{{parameters: []types.ID{anyType}, variadic: true, readsNulls: true, bind: returning(text, concat)}}
-
-	r.add("ascii", integer, perRow(firstCodePoint), text)
-	r.add("chr", text, writing(appendCodePoint), integer)
-	r.markInfallible("||", "length", "char_length", "character_length", "octet_length", "lower", "upper", "ascii",
-		"strpos", "position", "starts_with", "left", "right", "btrim", "ltrim", "rtrim", "md5", "concat")
-}
-
-// refuse registers a signature that is not supported, so that its calls are not taken for another's.
-func (r registry) refuse(name, feature string, parameters ...types.ID) {
-	r[name] = append(r[name], overload{parameters: parameters, bind: func([]types.Type) (*Scalar, error) {
-		return nil, sqlerr.Unsupported(feature)
-	}})
+	r.markInfallible("||", "length", "char_length", "character_length", "octet_length", "lower", "upper", "bit_length",
+		"strpos", "position", "starts_with", "left", "right", "btrim", "ltrim", "rtrim", "md5", "^@")
 }
 
 // textOr reads an optional argument.
@@ -79,7 +65,16 @@ func (r row) textOr(i int, otherwise []byte) []byte {
 	return otherwise
 }
 
-var blank = []byte(" ")
+var (
+	blank             = []byte(" ")
+	errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+)
+
+// firstCharacter returns the bytes of a text's first character, or none if it is empty.
+func firstCharacter(text []byte) []byte {
+	_, size := utf8.DecodeRune(text)
+	return text[:size]
+}
 
 func position(r row) (int64, error) {
 	at := bytes.Index(r.text(0), r.text(1))
@@ -96,7 +91,7 @@ func substring(r row) ([]byte, error) {
 	case !r.has(2):
 		return rest, nil
 	case r.int(2) < 0:
-		return nil, sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
+		return nil, errNegativeLength
 	}
 	return rest[:types.CharacterOffset(rest, r.int(2)+min(start-1, 0))], nil
 }
@@ -214,44 +209,7 @@ func join(args []types.Type) Kernel {
 	}).after(0, spelling(args[0])).after(1, spelling(args[1]))
 }
 
-// concat joins the text output of the arguments that are not NULL.
-func concat(argTypes []types.Type) Kernel {
-	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
-		args, _ = flatten(a, args)
-		return writeRows(a, rows, args, nil, func(out []byte, r row) ([]byte, error) {
-			for i, arg := range r.args {
-				if !arg.IsNull(r.at) {
-					out = AppendText(out, argTypes[i], arg, r.at)
-				}
-			}
-			return out, nil
-		})
-	}
-}
-
 // octetLength counts the blanks that pad a char(n), though they are not stored.
 func octetLength(args []types.Type) Kernel {
 	return perRow(func(r row) (int64, error) { return int64(len(r.text(0))), nil }).after(0, output(args[0]))
-}
-
-func firstCodePoint(r row) (int64, error) {
-	if len(r.text(0)) == 0 {
-		return 0, nil
-	}
-	first, _ := utf8.DecodeRune(r.text(0))
-	return int64(first), nil
-}
-
-func appendCodePoint(out []byte, r row) ([]byte, error) {
-	switch code := r.int(0); {
-	case code < 0:
-		return out, sqlerr.New(sqlerr.InvalidParameterValue, "character number must be positive")
-	case code == 0:
-		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "null character not permitted")
-	case code > utf8.MaxRune:
-		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character too large for encoding: %d", code)
-	case !utf8.ValidRune(rune(code)):
-		return out, sqlerr.New(sqlerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", code)
-	}
-	return utf8.AppendRune(out, rune(r.int(0))), nil
 }
