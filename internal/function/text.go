@@ -2,8 +2,6 @@ package function
 
 import (
 	"bytes"
-	"crypto/md5"
-	"encoding/hex"
 	"slices"
 	"unicode/utf8"
 
@@ -42,10 +40,7 @@ func (r registry) addTexts() {
 	r.add("upper", text, changingCase('a'), text)
 	r.add("replace", text, writing(replace), text, text, text)
 	r.add("repeat", text, writing(repeat), text, integer)
-	r.add("md5", text, writing(func(out []byte, r row) ([]byte, error) {
-		sum := md5.Sum(r.text(0))
-		return hex.AppendEncode(out, sum[:]), nil
-	}), text)
+	r.add("md5", text, writing(hexMD5), text)
 	for name, pad := range map[string]Kernel{"lpad": padding(true), "rpad": padding(false)} {
 		r.addOptional(name, text, pad, 2, text, integer, text)
 	}
@@ -65,10 +60,7 @@ func (r row) textOr(i int, otherwise []byte) []byte {
 	return otherwise
 }
 
-var (
-	blank             = []byte(" ")
-	errNegativeLength = sqlerr.New(sqlerr.SubstringError, "negative substring length not allowed")
-)
+var blank = []byte(" ")
 
 // firstCharacter returns the bytes of a text's first character, or none if it is empty.
 func firstCharacter(text []byte) []byte {

@@ -7,7 +7,7 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-const radiansPerDegree = math.Pi / 180
+const radiansPerDegree float64 = math.Pi / 180
 
 var errOutsideDomain = sqlerr.New(sqlerr.NumericValueOutOfRange, "input is out of range")
 

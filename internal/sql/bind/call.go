@@ -27,6 +27,9 @@ func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
 		e, err := c.generate(setCall{name, n.Args, n.Location})
 		return e, cmp.Or(err, checkPlainCall(n))
 	}
+	if err := requireOver(name, n); err != nil {
+		return nil, err
+	}
 	e, err := c.timeCall(name, n)
 	if e == nil && err == nil {
 		e, err = c.scalarCall(name, n)

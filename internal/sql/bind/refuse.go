@@ -76,18 +76,14 @@ var (
 
 	foreignColumns = strings.Fields(`cmax cmin ctid tableoid xc_node_id xmax xmin`)
 
-	foreignFunctions = strings.Fields(`acos any_value array_agg array_length array_to_string ascii asin atan atan2 bit_and
-		bit_length bit_or bit_xor cardinality cbrt chr concat_ws convert corr cos cosh cot covar_pop covar_samp
-		current_database current_schema current_setting degrees div factorial format
-		gcd generate_subscripts initcap is_normalized json_agg json_build_array json_build_object json_object
-		json_object_agg jsonb_agg jsonb_build_object lcm levenshtein mode nextval normalize
-		num_nonnulls num_nulls overlay percentile_cont percentile_disc pg_size_pretty
-		pg_sleep pg_typeof pi quote_ident quote_literal radians regexp_count regexp_like regexp_match
-		regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table regexp_substr regr_avgx regr_avgy
-		regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy reverse row_to_json scale
-		set_bit set_config setseed similarity sin sinh stddev stddev_pop stddev_samp string_agg string_to_array
-		string_to_table table_distribution tan tanh timeofday to_hex to_json to_jsonb translate trim_scale unnest
-		var_pop var_samp variance version width_bucket`)
+	foreignFunctions = strings.Fields(`any_value array_agg array_append array_cat array_dims array_fill array_length
+		array_lower array_ndims array_position array_positions array_prepend array_remove array_replace array_to_json
+		array_to_string array_upper cardinality convert current_setting currval dmetaphone dmetaphone_alt erf erfc
+		generate_subscripts json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
+		jsonb_build_array jsonb_build_object jsonb_object_agg metaphone nextval parse_ident pg_client_encoding
+		pg_column_size pg_size_bytes pg_sleep random_normal regexp_match regexp_matches regexp_split_to_array row_to_json
+		set_bit set_config setseed show_trgm strict_word_similarity string_to_array table_distribution timeofday to_ascii
+		to_json to_jsonb to_tsquery to_tsvector`)
 
-	foreignOperators = strings.Fields(`~ ~* !~ !~* ^@ |/ ||/`)
+	foreignOperators = strings.Fields(`@@ <<% %>> <<<-> <->>> ~<~ ~<=~ ~>=~ ~>~`)
 )
