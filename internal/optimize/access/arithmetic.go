@@ -2,6 +2,7 @@ package access
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/function"
@@ -10,9 +11,12 @@ import (
 )
 
 // isInvertible reports whether taking a term away undoes adding it. For a timestamp that needs an interval
-// without months: a month after January 30 is a month after January 31.
+// without months: a month after January 30 is a month after January 31. A time of day wraps at midnight.
 func isInvertible(sum *plan.Call, term plan.Expr) bool {
-	if sum.T.ID != types.Timestamp {
+	if slices.ContainsFunc(sum.Args, func(arg plan.Expr) bool { return arg.Type().ID == types.Time }) {
+		return false
+	}
+	if !sum.T.ID.IsTimestamp() {
 		return true
 	}
 	value, ok := constantOf(term)
@@ -35,7 +39,7 @@ func limitOfTrueSum(sum *plan.Call, limit plan.Expr, upper bool) (plan.Expr, boo
 		value, ok = nextFloat(value.Float, id, direction)
 	case id == types.Numeric && !isExact(sum):
 		value, ok = nextNumeric(value.Decimal, direction)
-	case id == types.Interval && sum.Args[0].Type().ID == types.Timestamp:
+	case id == types.Interval && sum.Args[0].Type().ID.IsTimestamp():
 		value, ok = withoutMonths(value.Interval)
 	case id.IsInteger() && isConstant:
 		value, ok = wholePart(value)
@@ -151,7 +155,8 @@ func clampedShift(operator string, a, b plan.Expr) (plan.Expr, bool) {
 func beforeWidening(e plan.Expr) plan.Expr {
 	if cast, ok := e.(*plan.Cast); ok && cast.T.Size == 0 {
 		from, to := cast.Arg.Type().ID, cast.T.ID
-		if from.IsInteger() && from <= to && to <= types.Numeric || from == types.Real && to == types.Double {
+		if from.IsInteger() && from <= to && to <= types.Numeric || from == types.Real && to == types.Double ||
+			from.IsTimestamp() && to.IsTimestamp() {
 			return beforeWidening(cast.Arg)
 		}
 	}

@@ -16,13 +16,15 @@ const (
 
 // ends spells the values beyond which a type has none.
 var ends = map[types.ID][2]string{
-	types.SmallInt:  {"-32768", "32767"},
-	types.Int:       {"-2147483648", "2147483647"},
-	types.BigInt:    {"-9223372036854775808", "9223372036854775807"},
-	types.Real:      {"-Infinity", "NaN"},
-	types.Double:    {"-Infinity", "NaN"},
-	types.Date:      {"-infinity", "infinity"},
-	types.Timestamp: {"-infinity", "infinity"},
+	types.SmallInt:    {"-32768", "32767"},
+	types.Int:         {"-2147483648", "2147483647"},
+	types.BigInt:      {"-9223372036854775808", "9223372036854775807"},
+	types.Real:        {"-Infinity", "NaN"},
+	types.Double:      {"-Infinity", "NaN"},
+	types.Date:        {"-infinity", "infinity"},
+	types.Timestamp:   {"-infinity", "infinity"},
+	types.TimestampTZ: {"-infinity", "infinity"},
+	types.Time:        {"00:00", "24:00"},
 }
 
 // orEnd returns e with an end of its type's range in place of NULL, if the type has one.
@@ -62,7 +64,7 @@ func impliedUnlessNull(condition plan.Expr) []inequality {
 		}
 	}
 	// One operand's end must lie beyond every value of the other.
-	if a, b := q.x.Type().ID, q.limit.Type().ID; a.IsInteger() && b.IsInteger() {
+	if a, b := q.x.Type().ID, q.limit.Type().ID; a.IsInteger() && b.IsInteger() || a.IsTimestamp() && b.IsTimestamp() {
 		q.x, q.limit = castTo(q.x, max(a, b)), castTo(q.limit, max(a, b))
 	}
 	lesser, ok := orEnd(q.x, ofLesser)

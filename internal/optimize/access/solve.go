@@ -105,7 +105,7 @@ func withoutEpoch(q inequality) []inequality {
 	unit, _ := constantOf(extract.Args[0])
 	seconds, isConstant := constantOf(castTo(q.limit, types.Double))
 	difference, ok := asSum(extract.Args[1])
-	if !ok || difference.T.ID != types.Interval || difference.Args[0].Type().ID != types.Timestamp ||
+	if !ok || difference.T.ID != types.Interval || !difference.Args[0].Type().ID.IsTimestamp() ||
 		unit.Text != "epoch" || !isConstant || !isFinite(seconds.Float) || math.Abs(seconds.Float) > mostSeconds {
 		return nil
 	}
