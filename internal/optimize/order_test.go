@@ -47,9 +47,9 @@ func TestJoinOrderAndBuildSides(t *testing.T) {
 		// The two small tables are joined by an equality that the query only implies.
 		"select 1 from shop, fact, day where shop.id = fact.shop and fact.shop = day.id": "fact < (day < shop)",
 
-		// No cross product is built, unless it is smaller than the table that it meets.
+		// No cross product is built.
 		"select 1 from item a, item b, item c, item d": "item < item < item < item",
-		"select 1 from shop, day, item, fact":          "day < shop < item < fact",
+		"select 1 from shop, day, item, fact":          "fact < shop < day < item",
 
 		"select 1 from shop left join fact on fact.shop = shop.id":                     "fact < shop",
 		"select 1 from shop full join fact on fact.shop = shop.id":                     "fact < shop",

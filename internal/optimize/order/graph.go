@@ -3,119 +3,208 @@ package order
 import (
 	"slices"
 
-	"github.com/tenondb/tenon/internal/optimize/analyze"
+	"github.com/tenondb/tenon/internal/optimize/distribute"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/types"
 )
 
-// graph is a run of inner joins with its order taken out.
+// graph is a region with its order taken out, and every estimate that ordering it takes.
 type graph struct {
-	leaves  []*tree
+	*planner
+	*region
+	// edges starts with one for each of the classes.
+	edges   []*edge
 	classes []*class
-	// others are the conditions that no class stands for, as they are written.
-	others []condition
+	// keyNumbers numbers the columns that joins equate, alike where they are equated. keyCount is the next number.
+	keyNumbers map[plan.ColumnID]int
+	keyCount   int
+	// trees has one for each leaf.
+	trees []*tree
 }
 
-// tree is a leaf, or some leaves already joined under every condition that they allow.
-type tree struct {
-	node    plan.Node
-	columns plan.ColumnSet
-	// crossed says that one of its joins is a cross product.
-	crossed bool
+// edge is something to be done by the first join that has all the leaves that it needs. It is one of these:
+//
+//	a class       which is done a step at a time, by every join that has members on both sides
+//	an operator   which is not Inner, and so decides the kind of that join
+//	conditions    which become the join's own if it is Inner, and otherwise a filter above it
+type edge struct {
+	needs      set
+	class      *class
+	op         *operator
+	conditions []condition
+	// left and right are the sides for which pairing holds. An operator allows no others. Conditions whose leaves
+	// lie otherwise, or that have no sides, are checked pair by pair.
+	left, right set
+	pairing     pairing
+	keys        distribute.KeySet
+	// An operator outputs so many rows for each row of its sides, besides any pairs.
+	perLeft, perRight float64
 }
 
-// class is columns that are all equal in the output, so that any two of them can serve as a key.
-type class struct {
-	members []plan.Column
-	set     plan.ColumnSet
-	written [][2]plan.Column
-}
-
-type condition struct {
-	expr  plan.Expr
-	reads plan.ColumnSet
-}
-
-func newGraph(leaves []plan.Node, conditions []plan.Expr) *graph {
-	g := &graph{}
-	for _, e := range conditions {
-		if pair, ok := equatedColumns(e); ok {
-			g.equate(pair)
+// newGraph takes over the region. read has the columns that are read above it.
+func newGraph(p *planner, r *region, read plan.ColumnSet) *graph {
+	g := &graph{planner: p, region: r}
+	g.nameKeys()
+	var between []condition
+	for _, c := range g.findClasses() {
+		if c.needs.count() == 1 {
+			g.filterLeaf(c.needs.first(), c.expr)
 		} else {
-			g.others = append(g.others, condition{e, plan.Reads(e)})
+			between = append(between, c)
 		}
 	}
-	for _, leaf := range leaves {
-		columns := plan.Produces(leaf)
-		// A class gives a join one equality, so its members within a leaf must be equal beforehand.
-		var within []plan.Expr
-		for _, class := range g.classes {
-			members := columns.Pick(class.members)
-			for i := 1; i < len(members); i++ {
-				within = append(within, equal(members[0], members[i]))
-			}
-		}
-		g.leaves = append(g.leaves, &tree{node: analyze.Where(leaf, within), columns: columns})
+	for _, c := range g.classes {
+		g.measure(c)
+		column := c.members[0].columns[0]
+		g.edges = append(g.edges, &edge{needs: c.leaves, class: c, keys: g.keyOf(column), pairing: keyedBy(column.T)})
 	}
+	g.addConditions(between)
+	for _, op := range g.operators {
+		if op.kind != plan.Inner {
+			g.edges = append(g.edges, g.operatorEdge(op))
+		}
+	}
+	g.plantLeaves(read)
 	return g
 }
 
-func equatedColumns(e plan.Expr) ([2]plan.Column, bool) {
-	compare, ok := e.(*plan.Compare)
-	if !ok || compare.Op != types.Equal {
-		return [2]plan.Column{}, false
+// addConditions makes one edge of all the conditions between the same sides, which must be estimated together:
+// each bound of a band passes half of the pairs, and both pass next to none.
+func (g *graph) addConditions(conditions []condition) {
+	first := len(g.edges)
+	for _, c := range conditions {
+		left, right := g.sidesOf(c)
+		i := slices.IndexFunc(g.edges[first:], func(e *edge) bool {
+			return left != nil && slices.Equal(e.needs, c.needs) && slices.Equal(e.left, left) && slices.Equal(e.right, right)
+		})
+		if i < 0 {
+			i, g.edges = len(g.edges)-first, append(g.edges, &edge{needs: c.needs, left: left, right: right})
+		}
+		g.edges[first+i].conditions = append(g.edges[first+i].conditions, c)
 	}
-	left, leftIsColumn := compare.Left.(plan.Column)
-	right, rightIsColumn := compare.Right.(plan.Column)
-	return [2]plan.Column{left, right}, leftIsColumn && rightIsColumn && left.ID != right.ID
+	for _, e := range g.edges[first:] {
+		g.estimateConditions(e)
+	}
 }
 
-func equal(a, b plan.Column) plan.Expr { return &plan.Compare{Op: types.Equal, Left: a, Right: b} }
-
-// equate merges the classes of two columns.
-func (g *graph) equate(pair [2]plan.Column) {
-	merged, both := &class{}, plan.SetOf(pair[:]...)
-	g.classes = slices.DeleteFunc(g.classes, func(c *class) bool {
-		if !c.set.Overlaps(both) {
-			return false
-		}
-		merged.members, merged.written = append(merged.members, c.members...), append(merged.written, c.written...)
-		return true
-	})
-	merged.members = append(merged.members, both.Without(plan.SetOf(merged.members...)).Pick(pair[:])...)
-	merged.set, merged.written = plan.SetOf(merged.members...), append(merged.written, pair)
-	g.classes = append(g.classes, merged)
+// sidesOf returns the leaves that a condition reads, parted as a join could best use it, or nil if it relates none.
+func (g *graph) sidesOf(c condition) (left, right set) {
+	if c.reads.count() < 2 || g.readsMark(c.expr) {
+		return nil, nil
+	}
+	if compare, ok := c.expr.(*plan.Compare); ok {
+		left, right = g.leavesRead(compare.Left), g.leavesRead(compare.Right)
+	}
+	if left.first() < 0 || right.first() < 0 || left.overlaps(right) {
+		left, right = newSet(g.size), slices.Clone(c.reads)
+		left.add(c.reads.first())
+		right.remove(c.reads.first())
+	}
+	if right.first() < left.first() {
+		return right, left
+	}
+	return left, right
 }
 
-// between returns the conditions that a join of two trees must apply, and whether one of them can be a key.
-func (g *graph) between(left, right *tree) (conditions []plan.Expr, keyed bool) {
-	for _, class := range g.classes {
-		if class.set.Overlaps(left.columns) && class.set.Overlaps(right.columns) {
-			conditions, keyed = append(conditions, class.link(left.columns, right.columns)), true
+func (g *graph) readsMark(exprs ...plan.Expr) bool { return plan.Reads(exprs...).Overlaps(g.marks) }
+
+func (g *graph) estimateConditions(e *edge) {
+	on := plan.Map(e.conditions, func(c condition) plan.Expr { return c.expr })
+	if e.left == nil {
+		input := e.conditions[0].input
+		e.pairing = filteredBy(g.Rows(&plan.Filter{Input: input, Conditions: on}) / g.Rows(input))
+		return
+	}
+	join := &plan.Join{Kind: plan.Inner, Left: g.product(e.left), Right: g.product(e.right), On: on}
+	e.pairing, e.keys = pairingOf(join, g.Estimator), g.keysOf(join)
+	// Rows that agree on a key pass other conditions more often than rows picked at random.
+	var links []plan.Expr
+	for _, c := range g.classes {
+		if c.parts == nil && c.leaves.overlaps(e.left) && c.leaves.overlaps(e.right) {
+			column := func(side set) plan.Column { return c.memberIn(c.leaves.intersection(side).first()).columns[0] }
+			links = append(links, equal(column(e.left), column(e.right)))
 		}
 	}
-	both := left.columns.Union(right.columns)
-	for _, other := range g.others {
-		if other.reads.Within(both) && !g.applied(other, left) && !g.applied(other, right) {
-			_, isKey := analyze.AsKey(other.expr, left.columns, right.columns)
-			conditions, keyed = append(conditions, other.expr), keyed || isKey
-		}
+	if links != nil {
+		share := func(on []plan.Expr) float64 { return shareOfPairs(g.Estimator, join.Left, join.Right, on) }
+		e.pairing.share = share(slices.Concat(links, on)) / share(links)
 	}
-	return conditions, keyed
 }
 
-// applied reports whether a join within t has taken the condition.
-func (g *graph) applied(c condition, t *tree) bool {
-	return c.reads.Within(t.columns) && !slices.Contains(g.leaves, t)
-}
-
-// link equates a member on the left with one on the right. It prefers a pair that the query names,
-// since tables tend to be distributed on those.
-func (c *class) link(left, right plan.ColumnSet) plan.Expr {
-	for _, pair := range c.written {
-		if left.Has(pair[0]) && right.Has(pair[1]) || left.Has(pair[1]) && right.Has(pair[0]) {
-			return equal(pair[0], pair[1])
+// product returns the cross product of some leaves, over which conditions on them can be estimated.
+func (g *graph) product(leaves set) (product plan.Node) {
+	for leaf := range leaves.all() {
+		if product == nil {
+			product = g.leaves[leaf]
+		} else {
+			product = &plan.Join{Kind: plan.Inner, Left: product, Right: g.leaves[leaf]}
 		}
 	}
-	return equal(c.members[slices.IndexFunc(c.members, left.Has)], c.members[slices.IndexFunc(c.members, right.Has)])
+	return product
+}
+
+func (g *graph) operatorEdge(op *operator) *edge {
+	e := &edge{needs: op.needs, op: op, left: op.needs.intersection(op.left), right: op.needs.intersection(op.right)}
+	join := *op.written.(*plan.Join)
+	if join.Kind == plan.Right {
+		join.Kind, join.Left, join.Right = plan.Left, join.Right, join.Left
+	}
+	// The leaf that the join reads tells more than the joins above that leaf, in whatever order they are written.
+	if read := g.leavesRead(join.Exprs()...).intersection(op.left); read.count() == 1 && op.kind != plan.Full && !g.readsMark(join.Exprs()...) {
+		join.Left = g.leaves[read.first()]
+	}
+	e.pairing, e.keys = pairingOf(&join, g.Estimator), g.keysOf(&join)
+	left, right, rows := g.Rows(join.Left), g.Rows(join.Right), g.Rows(&join)
+	if op.kind == plan.Full {
+		half := join
+		half.Kind = plan.Left
+		e.perRight, rows = max(rows-g.Rows(&half), 0)/right, g.Rows(&half)
+	}
+	if outputsPairs(op.kind) {
+		rows = max(rows-left*right*e.pairing.share, 0)
+	}
+	e.perLeft = rows / left
+	return e
+}
+
+// outputsPairs reports whether a join outputs a row for every match, and not at most one for each left row.
+func outputsPairs(kind plan.JoinKind) bool { return kind.OutputsRight() && kind != plan.Single }
+
+// plantLeaves makes the tree of each leaf.
+func (g *graph) plantLeaves(read plan.ColumnSet) {
+	for i, n := range g.leaves {
+		t := &tree{leaves: newSet(g.size), edges: newSet(len(g.edges)), pending: newSet(2 * len(g.edges)), firsts: make([]int32, len(g.classes))}
+		t.leaves.add(i)
+		for class := range t.firsts {
+			t.firsts[class] = noMember
+		}
+		t.payload = g.Width(plan.Pass(n, read.Pick(n.Output())))
+		t.rows, t.effort = g.Rows(n), effortWithin(n, g.Estimator, nil)
+		if g.nodes > 1 {
+			t.layout = distribute.LayoutOf(n, g.keyOf)
+		}
+		g.trees = append(g.trees, t)
+	}
+	for i, e := range g.edges {
+		for leaf := range e.needs.all() {
+			g.trees[leaf].edges.add(i)
+		}
+		switch {
+		case e.class != nil:
+			for position, m := range e.class.members {
+				g.trees[m.leaf].firsts[i] = int32(position)
+			}
+		case e.op != nil:
+			for leaf := range e.op.right.all() {
+				g.trees[leaf].pending.add(2 * i)
+			}
+			if e.op.kind == plan.Full {
+				for leaf := range e.op.left.all() {
+					g.trees[leaf].pending.add(2*i + 1)
+				}
+			}
+		}
+	}
+	for _, t := range g.trees {
+		t.setWidth()
+	}
 }
