@@ -43,7 +43,8 @@ const starJoin = `select count(*) from shop, day, item, fact
 func TestJoinOrderAndBuildSides(t *testing.T) {
 	d := star(t)
 	for query, want := range map[string]string{
-		starJoin: "fact < item < day < shop",
+		// The runtime filter of day thins the rows before they meet shop.
+		starJoin: "fact < item < shop < day",
 		// The two small tables are joined by an equality that the query only implies.
 		"select 1 from shop, fact, day where shop.id = fact.shop and fact.shop = day.id": "fact < (day < shop)",
 
