@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenondb/tenon/internal/conformance/differ"
 )
+
+// gcPercent is high because the live heap is tiny, and plans are short-lived garbage.
+const gcPercent = 800
 
 func randomCommand(s *server) *cobra.Command {
 	command := &cobra.Command{Use: "random", Short: "Run generated queries, and shrink those that fail", Args: cobra.NoArgs}
@@ -28,6 +32,7 @@ func randomCommand(s *server) *cobra.Command {
 		if options.Queries < 1 || options.Workers < 1 || options.First < 0 {
 			return errors.New("--queries and --workers must be positive, and --first not negative")
 		}
+		debug.SetGCPercent(gcPercent)
 		return s.use(command.Context(), func(connection string) error {
 			options.OpenReference = func(ctx context.Context) (differ.Reference, error) { return differ.OpenPostgres(ctx, connection) }
 			start := time.Now()

@@ -69,12 +69,44 @@ func (p *Postgres) Close() (err error) {
 
 // Ask runs one statement. The error is the connection's: a statement's own is in the outcome.
 func (p *Postgres) Ask(ctx context.Context, sql string) (*Outcome, error) {
-	var o Outcome
-	err := readRows(p.conn.ExecParams(ctx, sql, nil, nil, nil, nil), &o)
+	o := new(Outcome)
+	return o.settle(readRows(p.conn.ExecParams(ctx, sql, nil, nil, nil, nil), o))
+}
+
+// AskAll is Ask for each of the statements, in one round trip.
+func (p *Postgres) AskAll(ctx context.Context, statements []string) (outcomes []*Outcome, err error) {
+	pipeline := p.conn.StartPipeline(ctx)
+	defer func() { err = errors.Join(err, pipeline.Close()) }()
+	for _, sql := range statements {
+		pipeline.SendQueryParams(sql, nil, nil, nil, nil)
+		pipeline.SendPipelineSync() // or an error would skip the rest
+	}
+	if err := pipeline.Flush(); err != nil {
+		return nil, err
+	}
+	for range statements {
+		o := new(Outcome)
+		result, err := pipeline.GetResults()
+		if reader, ok := result.(*pgconn.ResultReader); ok && err == nil {
+			err = readRows(reader, o)
+		}
+		if o, err = o.settle(err); err != nil {
+			return nil, err
+		}
+		if _, err := pipeline.GetResults(); err != nil { // the sync
+			return nil, err
+		}
+		outcomes = append(outcomes, o)
+	}
+	return outcomes, nil
+}
+
+// settle returns the outcome of a statement that ended with err.
+func (o *Outcome) settle(err error) (*Outcome, error) {
 	if refusal := refusalIn(err); refusal != nil {
 		return &Outcome{Err: refusal}, nil
 	}
-	return &o, err
+	return o, err
 }
 
 // Do runs a script that returns no rows. An error of the script's own is a *sqlerr.Error.

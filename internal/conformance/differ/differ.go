@@ -5,6 +5,7 @@
 package differ
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ const maxNodes = 5
 type Reference interface {
 	// Load replaces all tables with those of a script. It returns a *sqlerr.Error if the script is at fault.
 	Load(ctx context.Context, script string) error
-	Ask(ctx context.Context, sql string) (*sqltest.Outcome, error)
+	AskAll(ctx context.Context, queries []string) ([]*sqltest.Outcome, error)
 	Close() error
 }
 
@@ -140,14 +141,17 @@ func (w *worker) run(ctx context.Context, trials []*trial) error {
 		}
 		w.loaded = script
 	}
+	queries := make([]string, len(trials))
+	for i, t := range trials {
+		queries[i] = t.query.String()
+	}
+	outcomes, err := w.reference.AskAll(ctx, queries)
+	if err != nil {
+		return err
+	}
 	var answered []*trial
-	for _, t := range trials {
-		t.sql = t.query.String()
-		var err error
-		if t.want, err = w.reference.Ask(ctx, t.sql); err != nil {
-			return err
-		}
-		if t.want.Err == nil {
+	for i, t := range trials {
+		if t.sql, t.want = queries[i], outcomes[i]; t.want.Err == nil {
 			answered = append(answered, t)
 		}
 	}
@@ -173,7 +177,8 @@ func (w *worker) runInTenon(ctx context.Context, script string, trials []*trial)
 		}
 		t.finding = compare.Rules{Ordered: sqltest.IsOrdered(t.sql), AnySpelling: true}.Judge(t.got, t.want)
 		if t.finding.Verdict == compare.TimedOut && i+1 < len(trials) { // it may have kept the session
-			return errors.Join(tenon.Close(), w.runInTenon(ctx, script, trials[i+1:]))
+			_ = tenon.Close() // it has failed already
+			return cmp.Or(ctx.Err(), w.runInTenon(ctx, script, trials[i+1:]))
 		}
 	}
 	if leak := tenon.Close(); leak != nil {

@@ -29,8 +29,11 @@ func (s *standIn) Load(ctx context.Context, script string) (err error) {
 	return nil
 }
 
-func (s *standIn) Ask(ctx context.Context, sql string) (*sqltest.Outcome, error) {
-	return s.tenon.Ask(ctx, sql, time.Minute), nil
+func (s *standIn) AskAll(ctx context.Context, queries []string) (outcomes []*sqltest.Outcome, _ error) {
+	for _, sql := range queries {
+		outcomes = append(outcomes, s.tenon.Ask(ctx, sql, time.Minute))
+	}
+	return outcomes, nil
 }
 
 func (s *standIn) Close() error {

@@ -22,9 +22,12 @@ func (g *generator) query(s scope, out []*field, rows cardinality) node {
 		ctes, s.sources = append(ctes, definition), append(slices.Clip(s.sources), cte)
 	}
 	var body node
-	if g.spend(11) {
+	switch {
+	case g.spend(11):
 		body = g.setOperation(s, out, rows)
-	} else {
+	case len(s.outer) > 0 && g.chance(5):
+		body = g.withoutFrom(s.with(s.outer), out)
+	default:
 		body = g.selection(s, out, rows)
 	}
 	if ctes == nil {
@@ -42,6 +45,15 @@ func (g *generator) setOperation(s scope, out []*field, rows cardinality) node {
 	g.work += leftWork
 	operator := g.oneOf("union", "union", "union all", "union all", "union all", "intersect", "intersect all", "except", "except all")
 	return queryRole.New("($) "+operator+" ($)$", left, right, g.ending(nil, out, rows))
+}
+
+// withoutFrom returns a SELECT of outer columns, which the scope must offer as its local ones.
+func (g *generator) withoutFrom(s scope, out []*field) node {
+	var filter node
+	if g.chance(40) {
+		filter = syntax.Optional(" where $", g.condition(s))
+	}
+	return queryRole.New("select $$", g.selectList(s, out), filter)
 }
 
 // selection returns one SELECT.
