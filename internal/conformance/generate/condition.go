@@ -26,6 +26,7 @@ func (g *generator) comparison() string {
 // test returns a condition that reads a column.
 func (g *generator) test(s scope, c column) node {
 	x, k := g.operand(s, c), c.kind
+	s = g.besides(s, c)
 	switch roll := g.IntN(20); {
 	case roll < 3:
 		return boolean.new("($ is "+g.oneOf("null", "not null", "not null")+")", x)

@@ -23,7 +23,7 @@ func (g *generator) groupBy(s scope) (grouped scope, clauses node) {
 	for i, c := range columns {
 		if !grouping && g.chance(20) {
 			flat := scope{local: s.local, flat: true}
-			columns[i] = column{node: syntax.New("$", g.around(flat, c.read(), c.kind)), kind: c.kind, private: true}
+			columns[i] = column{node: syntax.New("$", g.around(flat, c, c.kind)), kind: c.kind, private: true}
 		}
 		keys = append(keys, syntax.Optional("$", columns[i].node))
 	}
@@ -75,7 +75,7 @@ func (g *generator) argument(s scope, k kind) node {
 	case len(candidates) == 0:
 		return g.convert(s, pick(g.dice, s.local), k)
 	case len(s.outer) > 0 && g.chance(25), g.chance(10):
-		return g.around(s, pick(g.dice, candidates).read(), k)
+		return g.around(s, pick(g.dice, candidates), k)
 	}
 	return g.operand(s, pick(g.dice, candidates))
 }

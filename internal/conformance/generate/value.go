@@ -1,6 +1,9 @@
 package generate
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // value returns an expression within a kind.
 func (g *generator) value(s scope, k kind) node {
@@ -16,7 +19,7 @@ func (g *generator) value(s scope, k kind) node {
 	case len(candidates) > 0 && g.chance(75):
 		return pick(g.dice, candidates).read()
 	case len(candidates) > 0 && g.chance(65):
-		return g.around(s, pick(g.dice, candidates).read(), k)
+		return g.around(s, pick(g.dice, candidates), k)
 	case len(s.local) > 0 && g.chance(50):
 		return g.convert(s, pick(g.dice, s.local), k)
 	}
@@ -35,7 +38,7 @@ func (g *generator) operand(s scope, c column) node {
 	if g.chance(80) {
 		return c.read()
 	}
-	return g.around(s, c.read(), c.kind)
+	return g.around(s, c, c.kind)
 }
 
 // operations keep a kind. Each $ after the first takes another value of it.
@@ -51,9 +54,9 @@ var operations = [...][]string{
 // choices serve any kind. Most are not NULL for a NULL, which matters beneath an outer join.
 var choices = []string{"coalesce($, $)", "coalesce($, $)", "nullif($, $)", "greatest($, $)", "least($, $)"}
 
-// around returns an expression that reads x, and is of its kind.
-func (g *generator) around(s scope, x node, k kind) node {
-	form := pick(g.dice, operations[k])
+// around returns an expression that reads a column, within a kind that holds it.
+func (g *generator) around(s scope, c column, k kind) node {
+	x, form := c.read(), pick(g.dice, operations[k])
 	switch {
 	case len(s.local) > 0 && g.chance(10):
 		return k.new("case when $ then $ else $ end", g.condition(s), x, g.value(s, k))
@@ -63,7 +66,15 @@ func (g *generator) around(s scope, x node, k kind) node {
 	if strings.Count(form, "$") == 1 {
 		return k.new(form, x)
 	}
-	return k.new(form, x, g.value(s, k))
+	return k.new(form, x, g.value(g.besides(s, c), k))
+}
+
+// besides mostly takes a column out of a scope, since little is learnt from comparing it with itself.
+func (g *generator) besides(s scope, c column) scope {
+	if g.chance(10) {
+		return s
+	}
+	return s.with(slices.DeleteFunc(slices.Clone(s.local), func(other column) bool { return other.node == c.node }))
 }
 
 // convert returns an expression within a kind that depends on a column of any kind.
