@@ -33,10 +33,11 @@ type AggregateCall struct {
 	Name string
 	// Args is empty for count(*).
 	Args []Expr
-	// Distinct and Order occur only in a Complete aggregation. An ordered-set aggregate sorts on its last argument,
-	// with NULLs last. With Distinct, the keys of Order are among the arguments.
+	// Distinct never occurs in a Final aggregation. In a Partial one it removes the duplicates within that node's input.
 	Distinct bool
-	Order    []AggregateOrder
+	// Order occurs only in a Complete aggregation. With Distinct its keys are among the arguments.
+	// An ordered-set aggregate sorts on its last argument, with NULLs last.
+	Order []AggregateOrder
 	// Filter is nil, or picks the rows that the call sees.
 	Filter Expr
 	Result Column

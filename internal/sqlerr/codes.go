@@ -68,6 +68,7 @@ const (
 	ProgramLimitExceeded          Code = "54000"
 	StatementTooComplex           Code = "54001"
 	TooManyColumns                Code = "54011"
+	TooManyArguments              Code = "54023"
 	QueryCanceled                 Code = "57014"
 	IOError                       Code = "58030"
 	UndefinedFile                 Code = "58P01"

@@ -64,7 +64,7 @@ func (r *routing) add(c plan.AggregateCall, phase plan.Phase) error {
 		return err
 	}
 	v := viewOf(c, aggregate)
-	if v.waits() && phase != plan.Complete {
+	if v.sorted && phase != plan.Complete || v.distinct && phase == plan.Final {
 		return sqlerr.New(sqlerr.InternalError, "%s cannot be computed in two phases", c)
 	}
 	folds := make([]int, len(aggregate.Folds))

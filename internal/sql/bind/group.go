@@ -1,147 +1,81 @@
 package bind
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
-	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
-	"github.com/tenondb/tenon/internal/types"
 )
 
-// aggregation is a block's aggregates.
-type aggregation struct {
-	calls []plan.AggregateCall
-	// beneath holds the steps that their arguments need.
-	beneath []step
-}
+// grouping is a block's GROUP BY, and what expressions above its aggregation can read of the rows beneath.
+type grouping struct {
+	*selection
+	// keys[i] is computed as computed[i] beneath the aggregation, and read as shown[i] above it.
+	// Those are the same unless there are several sets.
+	keys            []plan.Expr
+	computed, shown []plan.Column
+	// written has the target that first gave each key, and indexOf the key of every target that is one.
+	written []*target
+	indexOf map[*target]int
+	sets    []keySet
 
-func (c *clause) groupingCall(n *ast.GroupingFunc) (plan.Expr, error) {
-	return nil, unsupported(n.Location, "GROUPING")
-}
-
-// aggregate binds a call of an aggregate function, and returns the expression that reads its result.
-func (c *clause) aggregate(name string, n *ast.FuncCall) (plan.Expr, error) {
-	if len(n.Args) == 0 && !n.AggStar && name == "count" {
-		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "count(*) must be used to call a parameterless aggregate function")
-	}
-	if len(n.AggOrder) > 0 || n.AggWithinGroup {
-		return nil, unsupported(n.Location, "ORDER BY in an aggregate")
-	}
-	call := plan.AggregateCall{Name: name, Distinct: n.AggDistinct}
-	enclosing := cmp.Or(c.outer, &clause{})
-	enclosingUses := len(enclosing.uses)
-	inner := c.clause("FILTER", c.scope)
-	if n.AggFilter != nil {
-		var err error
-		if call.Filter, err = inner.condition(n.AggFilter, "FILTER"); err != nil {
-			return nil, err
-		}
-		inner.assume(call.Filter)
-	}
-	inner.noAggregates = "aggregate function calls cannot be nested"
-	args, err := mapOrFail(n.Args, inner.expr)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := function.ResolveAggregate(name, typesOf(args))
-	if err != nil {
-		return nil, placeAt(n.Location, err)
-	}
-	if call.Args, err = convertArguments(args, resolved.Args); err != nil {
-		return nil, err
-	}
-	switch {
-	case len(inner.uses) == 0 && len(enclosing.uses) > enclosingUses && enclosing.noAggregates != "":
-		// An aggregate belongs to the innermost query whose columns it reads.
-		return nil, errorAt(n.Location, sqlerr.GroupingError, "%s", enclosing.noAggregates)
-	case inner.outerUses > 0 && len(inner.uses) == 0:
-		return nil, unsupported(n.Location, "an aggregate over only the columns of an outer query")
-	case c.noAggregates != "":
-		return nil, errorAt(n.Location, sqlerr.GroupingError, "%s", c.noAggregates)
-	}
-	c.firstAggregate = cmp.Or(c.firstAggregate, n)
-	if resolved.Result.ID == types.Char {
-		return c.extremeOfChars(call, inner.steps), nil
-	}
-	if call.Distinct {
-		call.Args = plan.Map(call.Args, unpadded)
-	}
-	return c.addCall(call, resolved.Result, inner.steps), nil
-}
-
-// addCall returns the column of a call's result, which a repeated call shares. The steps are those of its arguments.
-func (c *clause) addCall(call plan.AggregateCall, result types.Type, steps []step) plan.Column {
-	if i := slices.IndexFunc(c.calls, func(earlier plan.AggregateCall) bool { return sameCall(earlier, call) }); i >= 0 {
-		return c.calls[i].Result
-	}
-	call.Result = c.columns.New(call.Name, result)
-	c.calls, c.beneath = append(c.calls, call), append(c.beneath, steps...)
-	return call.Result
-}
-
-func sameCall(a, b plan.AggregateCall) bool {
-	same := func(a, b plan.Expr) bool { return plan.Equal(a, b) && !plan.IsVolatile(a) }
-	sameFilter := a.Filter == nil && b.Filter == nil || a.Filter != nil && b.Filter != nil && same(a.Filter, b.Filter)
-	return a.Name == b.Name && a.Distinct == b.Distinct && sameFilter && slices.EqualFunc(a.Args, b.Args, same)
+	// lost holds the columns of FROM that are not keys.
+	lost plan.ColumnSet
+	// dependent holds those of them that a grouped primary key determines, and carried their values above, if they are read.
+	dependent plan.ColumnSet
+	carried   map[plan.ColumnID]plan.Column
 }
 
 // group binds GROUP BY and HAVING. If the query aggregates, it adds those nodes to q.input,
 // and makes the targets read their output.
 func (q *selection) group(s *ast.SelectStmt) error {
 	havingClause := q.targetClause()
+	allowSets := q.forbidSets(setsNotAllowedIn("HAVING"))
 	having, err := havingClause.conjuncts(s.HavingClause, "HAVING")
-	if err != nil {
+	if allowSets(); err != nil || len(s.GroupClause)+len(having)+len(q.calls)+len(q.groupings) == 0 {
 		return err
 	}
-	keys, err := q.groupKeys(s.GroupClause)
-	if err != nil || len(s.GroupClause)+len(having)+len(q.calls) == 0 {
+	g := &grouping{selection: q, indexOf: map[*target]int{}, carried: map[plan.ColumnID]plan.Column{}}
+	if err := g.bindSets(s); err != nil {
 		return err
 	}
-	g := q.aggregateInput(keys)
-	for _, t := range slices.Concat(q.hidden, q.targets) {
-		if column, isKey := g.columnOf[t]; isKey {
-			t.expr, t.clause.steps = column, nil
-		} else if err := g.lift(t.clause, &t.expr, t.clause.steps); err != nil {
-			return err
-		}
+	q.generateKeys(g.written)
+	input := g.computeKeys()
+	if err := g.liftAll(havingClause, having); err != nil {
+		return err
 	}
-	for i := range having {
-		if err := g.lift(havingClause, &having[i].expr, having[i].steps); err != nil {
-			return err
-		}
-	}
-	q.input = filter(q.input, having)
+	q.input = filter(g.aggregateSets(input), having)
 	return nil
 }
 
-func (q *selection) groupKeys(items []*ast.Node) ([]*target, error) {
-	var keys []*target
-	for len(items) > 0 {
-		node := items[0]
-		items = items[1:]
-		if row := node.GetRowExpr(); row.GetRowFormat() == ast.CoercionForm_COERCE_IMPLICIT_CAST {
-			items = slices.Concat(row.Args, items)
-			continue
-		}
-		key, err := q.groupKey(node)
-		if err != nil {
-			return nil, err
-		}
-		if call := key.clause.firstAggregate; call != nil {
-			return nil, errorAt(call.Location, sqlerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
-		}
-		if !slices.ContainsFunc(keys, func(earlier *target) bool { return plan.Equal(earlier.expr, key.expr) }) {
-			keys = append(keys, key)
-		}
-		if len(keys) > maxTargets {
-			return nil, tooManyTargets()
-		}
+// addKey binds an expression of GROUP BY, and returns its index among the keys.
+func (g *grouping) addKey(node *ast.Node) (int, error) {
+	key, err := g.groupKey(node)
+	if err != nil {
+		return 0, err
 	}
-	return keys, nil
+	if call := key.clause.firstAggregate; call != nil {
+		return 0, errorAt(call.Location, sqlerr.GroupingError, "%s", wordedFor(call, "aggregate functions are not allowed in GROUP BY"))
+	}
+	// Two constants of the select list are two keys, since a set may have only one of them.
+	_, constant := key.expr.(*plan.Const)
+	index := slices.IndexFunc(g.written, func(earlier *target) bool {
+		return earlier == key || !constant && plan.Equal(earlier.expr, key.expr) || earlier.repeats(key.node)
+	})
+	if index < 0 {
+		index, g.keys, g.written = len(g.keys), append(g.keys, key.expr), append(g.written, key)
+	}
+	if g.indexOf[key] = index; len(g.keys) > maxTargets {
+		return 0, tooManyTargets()
+	}
+	return index, nil
+}
+
+// repeats reports whether t has a subquery and is written as node is. Their columns would differ, once bound.
+func (t *target) repeats(node *ast.Node) bool {
+	return len(t.clause.steps) > 0 && node != nil && sameTree(t.node, node)
 }
 
 // groupKey prefers a column of FROM to an item of the select list, where ORDER BY does the reverse.
@@ -154,37 +88,80 @@ func (q *selection) groupKey(node *ast.Node) (*target, error) {
 	return q.targetFor(q.clause("GROUP BY", q.from.scope), node)
 }
 
-// grouping is what expressions above an Aggregate can read of the rows beneath it.
-type grouping struct {
-	// keys[i] is output as columns[i].
-	keys     []plan.Expr
-	columns  []plan.Column
-	columnOf map[*target]plan.Column
-	// lost holds the columns of FROM that are not keys.
-	lost plan.ColumnSet
-}
-
-// aggregateInput puts the Aggregate on q.input.
-func (q *selection) aggregateInput(keys []*target) *grouping {
-	input := applySteps(q.input, q.beneath)
-	for _, key := range keys {
+// computeKeys returns the aggregation's input, in which each key is a column.
+func (g *grouping) computeKeys() plan.Node {
+	input := applySteps(g.input, g.beneath)
+	for _, key := range g.written {
 		input = applySteps(input, key.clause.steps)
 	}
-	g := &grouping{columnOf: map[*target]plan.Column{}}
 	p := newProjection(input)
-	for _, key := range keys {
-		g.columnOf[key] = p.add(q.columns, key.name, key.expr)
+	for _, key := range g.written {
+		g.computed = append(g.computed, p.add(g.columns, key.name, key.expr))
 	}
-	g.keys, g.columns = slices.Clip(p.Values), slices.Clip(p.Columns)
-	if !slices.EqualFunc(g.keys, plan.Exprs(g.columns), plan.Equal) {
+	if !slices.EqualFunc(g.keys, plan.Exprs(g.computed), plan.Equal) {
 		for _, column := range p.passable.Pick(input.Output()) {
-			p.add(q.columns, column.Name, column)
+			p.add(g.columns, column.Name, column)
 		}
 		input = p.Project
 	}
-	g.lost = plan.Produces(q.from.node).Without(plan.SetOf(g.columns...))
-	q.input = q.groupBy(input, g.columns, q.calls)
-	return g
+	if g.shown = g.computed; len(g.sets) > 1 {
+		g.shown = plan.Map(g.computed, g.another)
+	}
+	g.lost = plan.Produces(g.from.node).Without(plan.SetOf(g.computed...))
+	g.findDependents()
+	return input
+}
+
+// another returns a new column like the given one.
+func (g *grouping) another(column plan.Column) plan.Column {
+	return g.columns.New(column.Name, column.T)
+}
+
+// findDependents finds the tables whose primary key is in every set.
+func (g *grouping) findDependents() {
+	for _, r := range g.relations {
+		if r.table == nil {
+			continue
+		}
+		isUngrouped := func(field int) bool {
+			key := g.keyIndex(r.fields[field].expr)
+			return slices.ContainsFunc(g.sets, func(set keySet) bool { return !set.has(key) })
+		}
+		if slices.ContainsFunc(r.table.Keys, func(key plan.UniqueKey) bool { return key.Primary && !slices.ContainsFunc(key.Fields, isUngrouped) }) {
+			g.dependent = g.dependent.Union(plan.Reads(plan.Map(r.fields, func(f field) plan.Expr { return f.expr })...))
+		}
+	}
+	g.lost = g.lost.Without(g.dependent)
+}
+
+// keyIndex returns which key e is, or -1.
+func (g *grouping) keyIndex(e plan.Expr) int {
+	return slices.IndexFunc(g.keys, func(key plan.Expr) bool { return plan.Equal(key, e) })
+}
+
+// liftAll makes everything above the aggregation read its output.
+func (g *grouping) liftAll(havingClause *clause, having []conjunct) error {
+	for _, t := range slices.Concat(g.hidden, g.targets) {
+		if index, isKey := g.indexOf[t]; isKey {
+			t.expr, t.clause.steps = g.shown[index], nil
+		} else if err := g.lift(t.clause, &t.expr, t.clause.steps); err != nil {
+			return err
+		}
+	}
+	for i := range having {
+		if err := g.lift(havingClause, &having[i].expr, having[i].steps); err != nil {
+			return err
+		}
+	}
+	for _, t := range g.direct {
+		if err := g.lift(t.clause, &t.expr, slices.Clone(t.clause.steps)); err != nil {
+			return sqlerr.From(err).WithDetail("Direct arguments of an ordered-set aggregate must use only grouped columns.")
+		}
+		if len(g.sets) > 1 && (len(t.clause.uses) > 0 || plan.Reads(t.expr).Overlaps(plan.SetOf(g.shown...))) {
+			return unsupported(int32(location(t.node)), "a column as a direct argument of an aggregate over several grouping sets")
+		}
+	}
+	return nil
 }
 
 // lift rewrites an expression of c and its steps, in place, to read the keys' columns.
@@ -195,6 +172,9 @@ func (g *grouping) lift(c *clause, e *plan.Expr, steps []step) error {
 		s := &steps[i]
 		s.operands, s.guards = plan.Map(s.operands, g.substitute), plan.Map(s.guards, g.substitute)
 		reads = reads.Union(plan.Reads(s.operands...))
+		if s.join != nil && s.join.Dependent && (len(g.sets) > 1 || s.outer.Overlaps(g.dependent)) {
+			s.join = g.liftSubquery(*s.join)
+		}
 	}
 	for _, u := range c.uses {
 		ungrouped := plan.Reads(u.expr)
@@ -210,13 +190,43 @@ func (g *grouping) lift(c *clause, e *plan.Expr, steps []step) error {
 	return nil
 }
 
-// substitute replaces the largest parts of e that are keys. A constant stays one.
+// liftSubquery rewrites a subquery's outer references. There only a column can match a key.
+func (g *grouping) liftSubquery(join plan.Join) *plan.Join {
+	lift := func(e plan.Expr) plan.Expr {
+		return rewriteColumns(e, func(column plan.Column) plan.Expr { return g.substitute(column) })
+	}
+	join.Right = plan.Transform(join.Right, func(n plan.Node) plan.Node { return plan.MapExprs(n, lift) })
+	return &join
+}
+
+func rewriteColumns(e plan.Expr, f func(plan.Column) plan.Expr) plan.Expr {
+	return plan.Rewrite(e, func(e plan.Expr) plan.Expr {
+		if column, ok := e.(plan.Column); ok {
+			return f(column)
+		}
+		return e
+	})
+}
+
+// substitute replaces the largest parts of e that are keys, and the columns that depend on keys. A constant stays one.
 func (g *grouping) substitute(e plan.Expr) plan.Expr {
 	if _, constant := e.(*plan.Const); constant {
 		return e
 	}
-	if i := slices.IndexFunc(g.keys, func(key plan.Expr) bool { return plan.Equal(key, e) }); i >= 0 {
-		return g.columns[i]
+	if i := g.keyIndex(e); i >= 0 {
+		return g.shown[i]
+	}
+	if column, ok := e.(plan.Column); ok && g.dependent.Has(column) {
+		return g.carry(column)
 	}
 	return e.WithOperands(plan.Map(e.Operands(), g.substitute))
+}
+
+// carry returns the one value that a dependent column has in each group.
+func (g *grouping) carry(column plan.Column) plan.Column {
+	if _, found := g.carried[column.ID]; !found {
+		g.carried[column.ID] = g.another(column)
+		g.calls = append(g.calls, plan.AggregateCall{Name: "any_value", Args: []plan.Expr{column}, Result: g.carried[column.ID]})
+	}
+	return g.carried[column.ID]
 }

@@ -42,7 +42,7 @@ func (b *binder) keyColumn(input plan.Node, column plan.Column) (plan.Node, plan
 
 // groupBy returns an Aggregate that outputs the columns and the calls' results, in no set order and perhaps more.
 // A column that holds padding is passed on as the group's shortest spelling.
-func (b *binder) groupBy(input plan.Node, columns []plan.Column, calls []plan.AggregateCall) plan.Node {
+func (b *binder) groupBy(input plan.Node, columns []plan.Column, calls []plan.AggregateCall) *plan.Aggregate {
 	n := &plan.Aggregate{Input: input, GroupBy: slices.Clone(columns), Calls: slices.Clone(calls)}
 	for i, column := range columns {
 		if n.Input, n.GroupBy[i] = b.keyColumn(n.Input, column); n.GroupBy[i] != column {
@@ -52,12 +52,20 @@ func (b *binder) groupBy(input plan.Node, columns []plan.Column, calls []plan.Ag
 	return n
 }
 
-// extremeOfChars binds min or max of a char, whose result has no length and keeps its padding.
-func (c *clause) extremeOfChars(call plan.AggregateCall, steps []step) plan.Expr {
-	char, text := types.Char.Type(), types.Text.Type()
+// extremeOfChars binds min or max of a char, which keeps its padding. Add returns the column of a call's result.
+func extremeOfChars(call plan.AggregateCall, add func(plan.AggregateCall, types.Type) plan.Column) plan.Expr {
 	if t := call.Args[0].Type(); !t.HoldsPadding() {
-		return &plan.Cast{Arg: c.addCall(call, t, steps), T: char}
+		return withoutLength(add(call, t))
 	}
+	text := types.Text.Type()
 	call.Args = []plan.Expr{&plan.Call{Name: function.CharToKey, Args: call.Args, T: text}}
-	return &plan.Call{Name: function.KeyToChar, Args: []plan.Expr{c.addCall(call, text, steps)}, T: char}
+	return &plan.Call{Name: function.KeyToChar, Args: []plan.Expr{add(call, text)}, T: types.Char.Type()}
+}
+
+// withoutLength gives an aggregate's result that is a char(n) the type that it has in SQL, where it holds its padding.
+func withoutLength(result plan.Column) plan.Expr {
+	if result.T.ID != types.Char || result.T.HoldsPadding() {
+		return result
+	}
+	return &plan.Cast{Arg: result, T: types.Char.Type()}
 }
