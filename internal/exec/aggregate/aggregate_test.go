@@ -70,7 +70,7 @@ func drawAggregate(t *rapid.T, keys []types.ID, mayBeDistinct bool) (*exectest.T
 	table := exectest.DrawTable(t, slices.Concat(keys, args, []types.ID{types.Bool}), false)
 	n := &plan.Aggregate{Input: exectest.Node(table.Columns), GroupBy: table.Columns[:len(keys)]}
 	for _, column := range table.Columns[len(keys):] {
-		for _, name := range []string{"count", "*", "sum", "avg", "min", "max", "bool_and", "bool_or"} {
+		for _, name := range []string{"count", "*", "sum", "avg", "min", "max", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor"} {
 			var c *plan.AggregateCall
 			switch {
 			case rapid.IntRange(0, 2).Draw(t, "skip "+name) == 2:
@@ -114,6 +114,62 @@ func TestCompleteMatchesReference(t *testing.T) {
 	})
 }
 
+func TestSortedCallsMatchReference(t *testing.T) {
+	forEachKeyType(t, func(t *rapid.T, keys []types.ID) {
+		q, budget := exectest.DrawQuery(t)
+		anyType := rapid.SampledFrom(exectest.Types)
+		table := exectest.DrawTable(t, slices.Concat(keys, []types.ID{types.Text, anyType.Draw(t, "sorted"), types.Bool}), false)
+		text, sorted, flag := table.Columns[len(keys)], table.Columns[len(keys)+1], table.Columns[len(keys)+2]
+		n := &plan.Aggregate{Input: exectest.Node(table.Columns), GroupBy: table.Columns[:len(keys)]}
+		for range rapid.IntRange(1, 4).Draw(t, "calls") {
+			var c *plan.AggregateCall
+			order := []plan.AggregateOrder{{Key: sorted, Descending: rapid.Bool().Draw(t, "descending")}}
+			switch rapid.IntRange(0, 5).Draw(t, "call") {
+			case 0:
+				c = addCall(n, "count")
+			case 1:
+				c = addCall(n, "string_agg", text, text)
+				c.Distinct = rapid.Bool().Draw(t, "distinct")
+			case 2:
+				c = addCall(n, "string_agg", text, text)
+				c.Order, order[0].NullsFirst = order, rapid.Bool().Draw(t, "nulls first")
+			case 3:
+				c = addCall(n, "mode", sorted)
+				c.Order = order
+			default:
+				c = addCall(n, "percentile_disc", &plan.Const{Value: types.Value{Type: types.Double.Type(), Float: 0.5}}, sorted)
+				c.Order = order
+			}
+			if rapid.IntRange(0, 3).Draw(t, "filter") == 3 {
+				c.Filter = flag
+			}
+		}
+		expectGroups(t, q, n, sink(t, q, n, table), referenceAggregate(n, table.Rows))
+		if used := budget.Used(); used != 0 {
+			t.Fatalf("%d bytes are still held", used)
+		}
+	})
+}
+
+func TestSeenGivesEachRowOnce(t *testing.T) {
+	forEachKeyType(t, func(t *rapid.T, keys []types.ID) {
+		q, _ := exectest.DrawQuery(t)
+		defer q.Memory.Release()
+		table := exectest.DrawTable(t, slices.Concat(keys, []types.ID{types.Bool}), false)
+		seen, n := NewSeen(q, plan.Kinds(table.Columns)), &plan.Aggregate{Input: exectest.Node(table.Columns), GroupBy: table.Columns}
+		for _, want := range [][][]types.Value{referenceAggregate(n, table.Rows), nil} {
+			fresh := must(q.Materialize(exec.Pipeline{Source: table}.Then(exec.InOrder{}, onlyFresh{seen}), q.Memory))
+			expectGroups(t, q, n, fresh, want)
+		}
+	})
+}
+
+type onlyFresh struct{ *Seen }
+
+func (o onlyFresh) Open(w *exec.Worker, next exec.Consumer) (exec.Consumer, error) {
+	return func(b *vector.Batch) error { return w.PushRows(b, must(o.Fresh(w, b)), next) }, nil
+}
+
 // share is every count'th morsel of a source, as one node of several would see it.
 type share struct {
 	exec.Source
@@ -134,7 +190,7 @@ func TestPartialThenFinalMatchesReference(t *testing.T) {
 		partial := &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: n.Calls, Phase: plan.Partial}
 		var states exec.Batches
 		for node := range nodes {
-			batches := must(q.Materialize(exec.Pipeline{Source: sink(t, q, partial, share{table, node, nodes})}.Then(exec.InOrder{})))
+			batches := must(q.Materialize(exec.Pipeline{Source: sink(t, q, partial, share{table, node, nodes})}.Then(exec.InOrder{}), q.Memory))
 			if len(keys) == 0 && (len(batches) != 1 || batches[0].Rows != 1) {
 				t.Fatalf("a node gave %d batches, want one row", len(batches))
 			}

@@ -35,10 +35,14 @@ func referenceAggregate(n *plan.Aggregate, rows [][]types.Value) (results [][]ty
 		for _, c := range n.Calls {
 			var values []types.Value
 			seen := map[string]bool{}
-			for _, row := range members {
+			sorted := slices.Clone(members)
+			for _, o := range c.Order {
+				slices.SortStableFunc(sorted, func(a, b []types.Value) int { return compareIn(o, read(a, o.Key), read(b, o.Key)) })
+			}
+			for _, row := range sorted {
 				value := types.NewBool(true)
 				if len(c.Args) > 0 {
-					value = read(row, c.Args[0])
+					value = read(row, c.Args[len(c.Args)-1])
 				}
 				if value.Null || c.Filter != nil && (read(row, c.Filter).Null || read(row, c.Filter).Int == 0) {
 					continue
@@ -51,6 +55,9 @@ func referenceAggregate(n *plan.Aggregate, rows [][]types.Value) (results [][]ty
 				}
 				values = append(values, value)
 			}
+			if c.Distinct {
+				slices.SortFunc(values, exectest.Order)
+			}
 			result = append(result, referenceCall(c.Name, c.Result.T, values))
 		}
 		results = append(results, result)
@@ -58,6 +65,20 @@ func referenceAggregate(n *plan.Aggregate, rows [][]types.Value) (results [][]ty
 	return results
 }
 
+func compareIn(o plan.AggregateOrder, a, b types.Value) int {
+	if a.Null || b.Null {
+		return (kernel.Bit(a.Null) - kernel.Bit(b.Null)) * (1 - 2*kernel.Bit(o.NullsFirst))
+	}
+	return exectest.Order(a, b) * (1 - 2*kernel.Bit(o.Descending))
+}
+
+var bitOperators = map[string]func(a, b int64) int64{
+	"bit_and": func(a, b int64) int64 { return a & b },
+	"bit_or":  func(a, b int64) int64 { return a | b },
+	"bit_xor": func(a, b int64) int64 { return a ^ b },
+}
+
+// referenceCall takes every percentile for the median, and every value of string_agg for its own delimiter.
 func referenceCall(name string, t types.Type, values []types.Value) types.Value {
 	switch {
 	case name == "count":
@@ -68,6 +89,22 @@ func referenceCall(name string, t types.Type, values []types.Value) types.Value 
 		return slices.MinFunc(values, exectest.Order)
 	case name == "max" || name == "bool_or":
 		return slices.MaxFunc(values, exectest.Order)
+	case name == "percentile_disc":
+		return values[(len(values)-1)/2]
+	case name == "mode":
+		counts := map[string]int{}
+		for _, v := range values {
+			counts[exectest.Class(v)]++
+		}
+		return slices.MaxFunc(values, func(a, b types.Value) int { return counts[exectest.Class(a)] - counts[exectest.Class(b)] })
+	case name == "string_agg":
+		return types.NewText(strings.Join(plan.Map(values, func(v types.Value) string { return v.Text + v.Text }), "")[len(values[0].Text):])
+	case bitOperators[name] != nil:
+		result := values[0]
+		for _, v := range values[1:] {
+			result.Int = bitOperators[name](result.Int, v.Int)
+		}
+		return result
 	}
 	result := types.Value{Type: t, Float: math.Copysign(0, float64(-kernel.Bit(name == "sum")))}
 	for _, v := range values {
