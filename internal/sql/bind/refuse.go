@@ -37,8 +37,6 @@ var nodeFeatures = map[protoreflect.Name]string{
 	"A_Indirection":    "subscripting or field selection",
 	"CreateSeqStmt":    "CREATE SEQUENCE",
 	"CreateTrigStmt":   "CREATE TRIGGER",
-	"GroupingFunc":     "GROUPING",
-	"GroupingSet":      "GROUP BY with ROLLUP, CUBE, GROUPING SETS or ()",
 	"NamedArgExpr":     "a named argument",
 	"RangeTableFunc":   "XMLTABLE",
 	"RangeTableSample": "TABLESAMPLE",
@@ -76,7 +74,7 @@ var (
 
 	foreignColumns = strings.Fields(`cmax cmin ctid tableoid xc_node_id xmax xmin`)
 
-	foreignFunctions = strings.Fields(`any_value array_agg array_append array_cat array_dims array_fill array_length
+	foreignFunctions = strings.Fields(`array_agg array_append array_cat array_dims array_fill array_length
 		array_lower array_ndims array_position array_positions array_prepend array_remove array_replace array_to_json
 		array_to_string array_upper cardinality convert current_setting currval dmetaphone dmetaphone_alt erf erfc
 		generate_subscripts json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
