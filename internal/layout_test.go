@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/exec"},
 	{"internal/storage"},
 	{"internal/format"},
+	{"internal/statistics"},
 	{"internal/plan"},
 	{"internal/function"},
 	{"internal/vector"},

@@ -12,6 +12,7 @@ import (
 	"github.com/tenondb/tenon/internal/sql/bind"
 	"github.com/tenondb/tenon/internal/sql/parse"
 	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/statistics"
 	"github.com/tenondb/tenon/internal/storage"
 )
 
@@ -48,6 +49,7 @@ func (s *statement) release() {
 
 func (s *statement) run(ctx context.Context, parsed parse.Statement) error {
 	defer s.release()
+	s.estimator.SampleFiles(func(set *plan.FileSet) statistics.Source { return format.NewSampler(ctx, set, s.memory) })
 	tag, err := s.bindAndExecute(ctx, parsed)
 	if err != nil {
 		return err

@@ -39,13 +39,22 @@ func Open(ctx context.Context, set *plan.FileSet, fields []int, share Share) (Re
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	return newReader(set, fields, share, false), nil
+}
+
+// newReader returns a reader. If it is for sampling, a CSV file's morsels are small and need not hold every row.
+func newReader(set *plan.FileSet, fields []int, share Share, sampling bool) *reader {
 	r := &reader{set: set, fields: fields, starts: make([]int, len(set.Files)+1)}
 	var morsels func(file int) int
 	switch set.Format {
 	case plan.CSV:
 		files := make([]*csv.File, len(set.Files))
 		for i := range files {
-			files[i] = csv.NewFile(set, &set.Files[i], csv.MorselBytes)
+			if sampling {
+				files[i] = csv.NewSampledFile(set, &set.Files[i])
+			} else {
+				files[i] = csv.NewFile(set, &set.Files[i], csv.MorselBytes)
+			}
 		}
 		morsels = func(file int) int { return files[file].Morsels() }
 		r.newFileCursor = func(a *vector.Arena, region *memory.Region) fileCursor {
@@ -62,7 +71,7 @@ func Open(ctx context.Context, set *plan.FileSet, fields []int, share Share) (Re
 	}
 	total, count := r.starts[len(set.Files)], max(share.Count, 1)
 	r.first, r.end = total*share.Index/count, total*(share.Index+1)/count
-	return r, nil
+	return r
 }
 
 func (r *reader) Morsels() int { return r.end - r.first }

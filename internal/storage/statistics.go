@@ -1,63 +1,65 @@
 package storage
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
 	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/statistics"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// distinctSample is enough rows to see some repeats among a few million distinct values.
-const distinctSample = 1 << 14
+const (
+	// A table's versions share their statistics until it has grown by one part in staleGrowth.
+	staleGrowth = 16
+	// mostCombinations bounds the distinct counts that a table remembers.
+	mostCombinations = 4096
+)
 
-// ColumnStatistics describes a column. All but Bounds are estimated from a sample.
-type ColumnStatistics struct {
-	// Distinct does not count NULL.
-	Distinct, NullShare float64
-	// Width is the bytes of an average value.
-	Width float64
-	// Bounds is Unbounded unless the column is held as integers of one scale.
-	Bounds vector.Bounds
+// gathered holds the statistics that plans have asked for so far.
+type gathered struct {
+	// rows has the size of each part when the table first had these statistics. Samples are drawn from those rows,
+	// so every version that shares them draws the same.
+	rows  []int64
+	total int64
+
+	mu       sync.Mutex
+	samples  map[int]*vector.Vector
+	distinct map[string]float64
 }
 
-// lazyStatistics are computed when a plan first needs them.
-type lazyStatistics struct {
-	columnOnce, sampleOnce sync.Once
-	column                 ColumnStatistics
-	sample                 *vector.Vector
-}
-
-// Column returns the statistics of a field.
-func (t *Table) Column(field int) ColumnStatistics {
-	lazy := &t.statistics[field]
-	lazy.columnOnce.Do(func() { lazy.column = t.measure(field) })
-	return lazy.column
-}
-
-// Sample returns a field's values in up to vector.MaxRows rows, the same for every field. It is flat and on the Go heap.
-func (t *Table) Sample(field int) *vector.Vector {
-	lazy := &t.statistics[field]
-	lazy.sampleOnce.Do(func() {
-		fieldType := t.Definition.Fields[field].Type
-		var values []types.Value
-		t.visitSample(field, vector.MaxRows, func(_ *vector.Arena, rows *vector.Vector) {
-			for row := range rows.Len() {
-				values = append(values, rows.Value(fieldType, row))
-			}
-		})
-		lazy.sample = vector.FromValues(fieldType, values...)
-	})
-	return lazy.sample
-}
-
-// visitSample visits about size random rows of a field, as flat vectors. Evenly spaced rows would miss
-// the repeats in sorted data.
-func (t *Table) visitSample(field, size int, visit func(*vector.Arena, *vector.Vector)) {
+// gatherFor returns the statistics for a new version of a table that had old, which may be nil.
+func gatherFor(t *Table, old *gathered) *gathered {
 	total := t.Rows()
-	picks := make([]int64, min(int64(size), total))
+	if old != nil && total <= old.total+old.total/staleGrowth {
+		return old
+	}
+	g := &gathered{total: total, samples: map[int]*vector.Vector{}, distinct: map[string]float64{}}
+	for part := range t.parts {
+		g.rows = append(g.rows, t.RowsOn(part))
+	}
+	return g
+}
+
+// Sample implements statistics.Source. The result is on the Go heap.
+func (t *Table) Sample(field int) *vector.Vector {
+	g := t.statistics
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.samples[field] == nil {
+		g.samples[field] = t.drawSample(field)
+	}
+	return g.samples[field]
+}
+
+// drawSample picks rows at random, since evenly spaced ones would miss the repeats in sorted data.
+func (t *Table) drawSample(field int) *vector.Vector {
+	total := t.statistics.total
+	picks := make([]int64, min(vector.MaxRows, total))
 	if kernel.Sequence(picks, 0); int64(len(picks)) < total {
 		random := rand.New(rand.NewPCG(uint64(total), 0))
 		for i := range picks {
@@ -68,74 +70,59 @@ func (t *Table) visitSample(field, size int, visit func(*vector.Arena, *vector.V
 	}
 	a := vector.NewArena()
 	defer a.Close()
+	fieldType, values := t.Definition.Fields[field].Type, make([]types.Value, 0, len(picks))
 	var positions []uint32
 	first := int64(0)
-	for _, chunk := range slices.Concat(t.parts...) {
-		for positions = positions[:0]; len(picks) > 0 && picks[0] < first+int64(chunk.Rows); picks = picks[1:] {
-			positions = append(positions, uint32(picks[0]-first))
-		}
-		mark := a.Mark()
-		visit(a, a.Flat(a.View(chunk.Columns[field], positions)))
-		a.Release(mark)
-		first += int64(chunk.Rows)
-	}
-}
-
-func (t *Table) measure(field int) ColumnStatistics {
-	fieldType := t.Definition.Fields[field].Type
-	stats := ColumnStatistics{Width: float64(vector.KindOf(fieldType).Width()), Bounds: t.bounds(field)}
-	var hashes []uint64
-	sampled, textBytes := 0, 0
-	t.visitSample(field, distinctSample, func(a *vector.Arena, rows *vector.Vector) {
-		for row, hash := range a.Hash(0, rows.Len(), []*vector.Vector{rows}) {
-			if !rows.IsNull(row) {
-				hashes = append(hashes, hash)
+	for part, chunks := range t.parts {
+		partEnd := first + t.statistics.rows[part]
+		for _, chunk := range chunks {
+			end := min(first+int64(chunk.Rows), partEnd)
+			for positions = positions[:0]; len(picks) > 0 && picks[0] < end; picks = picks[1:] {
+				positions = append(positions, uint32(picks[0]-first))
 			}
+			rows := a.Flat(a.View(chunk.Columns[field], positions))
+			for row := range positions {
+				values = append(values, rows.Value(fieldType, row))
+			}
+			first = end
 		}
-		if sampled += rows.Len(); rows.Kind == vector.Text {
-			textBytes += kernel.TotalLength(rows.Spans())
-		}
-	})
-	if sampled == 0 {
-		return stats
 	}
-	stats.NullShare = 1 - float64(len(hashes))/float64(sampled)
-	stats.Width += float64(textBytes) / float64(sampled)
-	stats.Distinct = min(estimateDistinct(hashes, float64(t.Rows())*(1-stats.NullShare)), float64(stats.Bounds.Max)-float64(stats.Bounds.Min)+1)
-	return stats
+	return vector.FromValues(fieldType, values...)
 }
 
-// estimateDistinct scales a sample's distinct values up by how many of them it met only once,
-// with Haas and Stokes's first-order jackknife.
-func estimateDistinct(sample []uint64, population float64) float64 {
-	slices.Sort(sample)
-	var distinct, once float64
-	for i, hash := range sample {
-		if i == 0 || hash != sample[i-1] {
-			distinct++
-			once += float64(kernel.Bit(i+1 == len(sample) || hash != sample[i+1]))
-		}
+// BlindSpot implements statistics.Source.
+func (t *Table) BlindSpot(field int) float64 { return 1 / float64(max(t.Sample(field).Len(), 1)) }
+
+// Whole implements statistics.Source.
+func (t *Table) Whole(field int) []*vector.Vector {
+	if t.Rows() > statistics.WholeRows {
+		return nil
 	}
-	if distinct == 0 {
-		return 0
-	}
-	n := float64(len(sample))
-	return n * distinct / (n - once + once*n/population)
+	return plan.Map(slices.Concat(t.parts...), func(chunk Chunk) *vector.Vector { return chunk.Columns[field] })
 }
 
-func (t *Table) bounds(field int) vector.Bounds {
-	chunks := slices.Concat(t.parts...)
-	if len(chunks) == 0 {
-		return vector.Unbounded
+// Distinct implements statistics.Source.
+func (t *Table) Distinct(fields ...int) float64 {
+	if slices.ContainsFunc(t.Definition.Keys, func(key plan.UniqueKey) bool {
+		return !slices.ContainsFunc(key.Fields, func(field int) bool {
+			return !slices.Contains(fields, field) || !slices.Contains(t.Definition.NotNull, field)
+		})
+	}) {
+		return float64(t.Rows())
 	}
-	first := chunks[0].Columns[field]
-	bounds := first.Bounds
-	for _, chunk := range chunks {
-		column := chunk.Columns[field]
-		if column.Kind != vector.Int || column.Scale != first.Scale {
-			return vector.Unbounded
-		}
-		bounds = bounds.Union(column.Bounds)
+	fields = slices.Sorted(slices.Values(fields))
+	g, name := t.statistics, fmt.Sprint(fields)
+	g.mu.Lock()
+	distinct, known := g.distinct[name]
+	g.mu.Unlock()
+	if known {
+		return distinct
 	}
-	return bounds
+	distinct = t.countDistinct(fields)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.distinct) < mostCombinations {
+		g.distinct[name] = distinct
+	}
+	return distinct
 }

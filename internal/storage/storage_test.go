@@ -2,8 +2,11 @@ package storage
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"testing"
 
+	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/memory"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/types"
@@ -37,7 +40,7 @@ func extend(t *testing.T, budget *memory.Budget, table *Table, rows *vector.Batc
 	defer table.Release()
 	a, statement := vector.NewArena(), budget.NewRegion()
 	defer statement.Release()
-	builder := NewChunkBuilder(statement, []vector.Kind{vector.Int, vector.Text, vector.Text})
+	builder := NewChunkBuilder(statement, plan.Map(rows.Columns, func(v *vector.Vector) vector.Kind { return v.Kind }))
 	for from := 0; from < rows.Rows; from += vector.MaxRows {
 		if err := builder.Append(a, a.SliceBatch(rows, from, min(from+vector.MaxRows, rows.Rows))); err != nil {
 			t.Fatal(err)
@@ -123,16 +126,47 @@ func TestSmallWritesMergeIntoFewChunks(t *testing.T) {
 	}
 }
 
-func TestStatisticsAreNearTheTruth(t *testing.T) {
-	budget := memory.NewBudget(1 << 30)
-	table := extend(t, budget, NewTable(budget, definition, 1), batchOf(0, 60_000))
-	defer table.Release()
-	id, label := table.Column(0), table.Column(2)
-	if id.Distinct < 50_000 || id.Distinct > 60_000 || id.Bounds != (vector.Bounds{Max: 59_999}) {
-		t.Errorf("ids: %+v", id)
+func TestDistinctCountsAreNearTheTruth(t *testing.T) {
+	const rows = 20 * chunkRows
+	for name, value := range map[string]func(row int64) int64{
+		"unique":           func(row int64) int64 { return 1000 * row },
+		"dense":            func(row int64) int64 { return row % 5000 },
+		"few":              func(row int64) int64 { return row % 25 << 20 },
+		"sorted in fours":  func(row int64) int64 { return row / 4 * 32 },
+		"sorted in tenths": func(row int64) int64 { return row / (rows / 10) * 1000 },
+		"random":           func(row int64) int64 { return int64(kernel.Mix(uint64(row*row), 1)%300_000) * 77 },
+		"skewed":           func(row int64) int64 { return row * int64(kernel.Bit(row%20 == 0)) },
+	} {
+		budget := memory.NewBudget(1 << 30)
+		table := NewTable(budget, &plan.Table{Fields: definition.Fields[:1]}, 1)
+		values := make([]int64, rows)
+		for row := range values {
+			values[row] = value(int64(row))
+		}
+		for chunk := range slices.Chunk(values, chunkRows) {
+			table = extend(t, budget, table, &vector.Batch{Rows: chunkRows, Columns: []*vector.Vector{vector.Wrap(vector.Int, chunk)}})
+		}
+		slices.Sort(values)
+		if got, want := table.Distinct(0), float64(len(slices.Compact(values))); math.Abs(got-want) > want/8 {
+			t.Errorf("%s: got %.0f values, want %.0f", name, got, want)
+		}
+		table.Release()
 	}
-	if label.Distinct < 290 || label.Distinct > 310 || label.NullShare < 0.12 || label.NullShare > 0.17 {
-		t.Errorf("labels: %+v", label)
+}
+
+func TestVersionsThatShareStatisticsSampleTheSameRows(t *testing.T) {
+	budget := memory.NewBudget(1 << 30)
+	table := extend(t, budget, NewTable(budget, definition, 1), batchOf(0, 6000))
+	ids := table.Sample(0)
+	table = extend(t, budget, table, batchOf(6000, 6100))
+	defer table.Release()
+	for i, id := range ids.Ints() {
+		if got, want := string(table.Sample(1).Text(i)), row(int(id))[1].Text; got != want {
+			t.Fatalf("row %d of the sample has id %d and %q", i, id, got)
+		}
+	}
+	if labels := table.Distinct(2); labels < 290 || labels > 310 {
+		t.Errorf("got %v labels, want 301", labels)
 	}
 }
 

@@ -23,7 +23,7 @@ type Table struct {
 	region     *memory.Region
 	parts      [][]Chunk
 	indexes    []*uniqueIndex
-	statistics []lazyStatistics
+	statistics *gathered
 }
 
 // Parts returns how many lists of chunks a table has.
@@ -36,16 +36,17 @@ func Parts(definition *plan.Table, nodes int) int {
 
 // NewTable returns an empty table with one reference.
 func NewTable(budget *memory.Budget, definition *plan.Table, nodes int) *Table {
-	return newVersion(budget, definition, make([][]Chunk, Parts(definition, nodes)), nil)
+	return newVersion(budget, &Table{}, definition, make([][]Chunk, Parts(definition, nodes)))
 }
 
-// newVersion takes each key's index from those of an earlier version, or else gives it an empty one.
-func newVersion(budget *memory.Budget, definition *plan.Table, parts [][]Chunk, indexes []*uniqueIndex) *Table {
-	t := &Table{definition, budget.NewRegion(), parts, nil, make([]lazyStatistics, len(definition.Fields))}
+// newVersion takes what it can of the indexes and the statistics of the old one. A new key gets an empty index.
+func newVersion(budget *memory.Budget, old *Table, definition *plan.Table, parts [][]Chunk) *Table {
+	t := &Table{Definition: definition, region: budget.NewRegion(), parts: parts}
+	t.statistics = gatherFor(t, old.statistics)
 	for _, key := range definition.Keys {
-		if i := slices.IndexFunc(indexes, func(index *uniqueIndex) bool { return index.key.Name == key.Name }); i >= 0 {
-			t.indexes = append(t.indexes, indexes[i])
-			t.region.Keep(indexes[i].region)
+		if i := slices.IndexFunc(old.indexes, func(index *uniqueIndex) bool { return index.key.Name == key.Name }); i >= 0 {
+			t.indexes = append(t.indexes, old.indexes[i])
+			t.region.Keep(old.indexes[i].region)
 		} else {
 			t.indexes = append(t.indexes, &uniqueIndex{key: key, region: t.region.Child()})
 		}

@@ -24,7 +24,7 @@ func (t *Table) Insert(budget *memory.Budget, added [][]Chunk, workers Workers) 
 
 // Redefine returns a version with the same rows and other keys, which are told apart by name. Its terms are Insert's.
 func (t *Table) Redefine(budget *memory.Budget, definition *plan.Table, workers Workers) (*Table, error) {
-	next := newVersion(budget, definition, t.parts, t.indexes)
+	next := newVersion(budget, t, definition, t.parts)
 	added := slices.DeleteFunc(slices.Clone(next.indexes), func(index *uniqueIndex) bool { return slices.Contains(t.indexes, index) })
 	return next.enforce(budget, nil, added, workers, func(key plan.UniqueKey, values string) error {
 		return sqlerr.New(sqlerr.UniqueViolation, `could not create unique index "%s"`, key.Name).
@@ -71,7 +71,7 @@ func (t *Table) Append(budget *memory.Budget, added [][]Chunk) (*Table, error) {
 		}
 		parts[part] = chunks
 	}
-	return newVersion(budget, t.Definition, parts, t.indexes), nil
+	return newVersion(budget, t, t.Definition, parts), nil
 }
 
 // mergeTail merges the last small chunks while they are of like size. As in a binary counter,

@@ -33,7 +33,8 @@ type File struct {
 	set         *plan.FileSet
 	file        *plan.File
 	morselBytes int64
-	effects     []notedEffect
+	// effects is nil for a file that is only sampled.
+	effects []notedEffect
 }
 
 type notedEffect struct {
@@ -45,16 +46,23 @@ type notedEffect struct {
 // NewFile cuts a file into morsels of a size on which all nodes must agree. A sequential file is one morsel.
 func NewFile(set *plan.FileSet, file *plan.File, morselBytes int) *File {
 	f := &File{set: set, file: file, morselBytes: int64(morselBytes)}
-	morsels := int64(1)
-	if !file.CSV.Sequential {
-		morsels = (file.Size - file.CSV.Start + f.morselBytes - 1) / f.morselBytes
-	}
-	f.effects = make([]notedEffect, max(morsels, 0))
+	f.effects = make([]notedEffect, f.Morsels())
 	return f
 }
 
+// NewSampledFile cuts a file into small morsels, each of which is assumed to start outside quotes, and silently
+// ends at a malformed row. Together they may miss rows, or hold some that the file does not have.
+func NewSampledFile(set *plan.FileSet, file *plan.File) *File {
+	return &File{set: set, file: file, morselBytes: 32 << 10}
+}
+
 // Morsels returns how many there are.
-func (f *File) Morsels() int { return len(f.effects) }
+func (f *File) Morsels() int {
+	if f.file.CSV.Sequential {
+		return 1
+	}
+	return int(max(f.file.Size-f.file.CSV.Start+f.morselBytes-1, 0) / f.morselBytes)
+}
 
 // load opens w on a morsel, with its first line pending, and returns the position after its last line.
 // The window must be closed unless there is an error.
@@ -89,6 +97,10 @@ func (f *File) load(ctx context.Context, w *window, morsel int) (stop int, err e
 // seek opens the scanner on the first row that starts in a morsel, and returns the offset at which rows stop
 // being the morsel's. The scanner must be closed unless there is an error.
 func (f *File) seek(ctx context.Context, s *scanner, spare *window, morsel int) (int64, error) {
+	if f.effects == nil {
+		stop, err := f.load(ctx, &s.window, morsel)
+		return s.base + int64(stop), err
+	}
 	noted := &f.effects[morsel]
 	noted.mu.Lock()
 	stop, err := f.load(ctx, &s.window, morsel)

@@ -27,6 +27,7 @@ func NewDecoder(a *vector.Arena, region *memory.Region) *Decoder {
 // Read lends emit the given columns of a morsel, which must be distinct, and releases the arena after each batch.
 func (d *Decoder) Read(ctx context.Context, f *File, morsel int, columns []int, batchRows int, emit func(*vector.Batch) error) error {
 	s, stop := d.scanner, int64(math.MaxInt64)
+	s.lenient = f.effects == nil
 	var err error
 	if f.file.CSV.Sequential {
 		err = s.open(ctx, f.file, f.file.CSV.Start)

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"unicode/utf8"
 
@@ -15,12 +16,17 @@ import (
 // anyWidth makes a scanner accept rows with any number of fields.
 const anyWidth = 0
 
+// errMalformed stands for any fault in a lenient scanner, which does not read the file to find its line.
+var errMalformed = errors.New("malformed row")
+
 // scanner cuts a window's text into batches of well-formed rows.
 type scanner struct {
 	splitter
 	// rows is the current batch. It is valid until the next call of next.
 	rows  []row
 	batch [vector.MaxRows]row
+	// lenient makes a malformed row end the text.
+	lenient bool
 	// budget is set only for a scratch scanner.
 	budget *memory.Budget
 }
@@ -66,6 +72,9 @@ func (s *scanner) next(ctx context.Context, width, most int, stop int64) (bool, 
 			// Read up to the stop if that is near, and beyond it in steps that double with the row.
 			s.slide()
 			err = s.extend(max(int(min(stop-s.base, MorselBytes)), s.end, stepBytes))
+		}
+		if errors.Is(err, errMalformed) {
+			return false, nil
 		}
 		if err != nil {
 			return false, err
@@ -243,5 +252,8 @@ func invalidByte(b byte) *sqlerr.Error {
 }
 
 func (s *scanner) fault(ctx context.Context, at int, fault *sqlerr.Error) error {
+	if s.lenient {
+		return errMalformed
+	}
 	return placed(ctx, s.file, s.base+int64(at), fault)
 }

@@ -2,28 +2,42 @@ package estimate
 
 import (
 	"math"
-	"slices"
 
+	"github.com/tenondb/tenon/internal/exec/eval"
+	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/statistics"
 	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
-// A file's column is taken to repeat each value fileRepeats times, once it has fileValues of them.
 const (
+	// A file's column that has no sample is taken to repeat each value fileRepeats times, once it has fileValues of them.
 	fileValues  = 200
 	fileRepeats = 10
+	// A sample has seen nearly all values if at most one of its rows in unseenShare has a value of its own.
+	unseenShare = 20
 )
 
+// values counts the values of an expression.
+type values struct {
+	present float64
+	// domain counts those from which they were drawn. Rows that are dropped at random leave it as it is.
+	domain float64
+}
+
+func allPresent(count float64) values { return values{count, count} }
+
 // Distinct estimates how many values x takes over the output of n.
-func (e *Estimator) Distinct(n plan.Node, x plan.Expr) float64 {
-	if column, ok := x.(plan.Column); ok {
-		return remember(e.distinct, columnAt{n, column.ID}, func() float64 {
-			return bounded(e.countDistinct(n, column), e.Rows(n), column.T)
-		})
+func (e *Estimator) Distinct(n plan.Node, x plan.Expr) float64 { return e.valuesOf(n, x).present }
+
+func (e *Estimator) valuesOf(n plan.Node, x plan.Expr) values {
+	if column, ok := uncast(x).(plan.Column); ok {
+		return remember(e.values, columnAt{n, column.ID}, func() values { return e.countValues(n, column).within(e.Rows(n), column.T) })
 	}
 	if plan.IsVolatile(x) {
-		return bounded(mostRows, e.Rows(n), x.Type())
+		return allPresent(e.Rows(n)).within(e.Rows(n), x.Type())
 	}
 	distinct := e.groups(n, columnsOf(x))
 	if call, ok := x.(*plan.Call); ok && call.Name == "%" && call.T.ID.IsInteger() {
@@ -31,32 +45,68 @@ func (e *Estimator) Distinct(n plan.Node, x plan.Expr) float64 {
 			distinct = min(distinct, math.Abs(float64(modulus.Value.Int)))
 		}
 	}
-	return bounded(distinct, e.Rows(n), x.Type())
+	return allPresent(min(distinct, e.sampledResults(n, x))).within(e.Rows(n), x.Type())
 }
 
-func bounded(distinct, rows float64, t types.Type) float64 {
+func (v values) within(rows float64, t types.Type) values {
 	if t.ID == types.Bool {
-		distinct = min(distinct, 2)
+		v = values{min(v.present, 2), min(v.domain, 2)}
 	}
-	return max(min(distinct, rows), 1)
+	v.present = max(min(v.present, rows), 1)
+	return values{v.present, max(v.domain, v.present)}
 }
 
-func (e *Estimator) countDistinct(n plan.Node, column plan.Column) float64 {
-	switch n := n.(type) {
-	case *plan.Scan:
-		if table, field := e.stored(columnOf{n, column}); table != nil {
-			return table.Column(field).Distinct
+// sampledResults counts the results of an expression over one scan, such as a date's year, if its sample shows
+// nearly all of them. Otherwise it is infinite.
+func (e *Estimator) sampledResults(n plan.Node, x plan.Expr) float64 {
+	o, x, ok := overOneScan(x, func(column plan.Column) origin { return e.originOf(n, column) })
+	if !ok {
+		return math.Inf(1)
+	}
+	columns := columnsOf(x)
+	return remember(e.results, resultsKey{columns[0].ID, plan.Format(x)}, func() float64 {
+		source, fields := e.fieldsOf(o.node, columns)
+		sample := fairSample(source, fields...)
+		compiled, err := eval.Compile(x, columns)
+		if sample == nil || err != nil {
+			return math.Inf(1)
 		}
-	case *plan.FileScan:
-		return max(fileValues, e.Rows(n)/fileRepeats)
+		a := vector.NewArena()
+		defer a.Close()
+		results, err := compiled(a, sample)
+		if err != nil {
+			return math.Inf(1)
+		}
+		tally := statistics.NewTally(a.Hash(0, sample.Rows, []*vector.Vector{results}))
+		if tally.Once > tally.Total/unseenShare {
+			return math.Inf(1)
+		}
+		return tally.DistinctAmong(float64(source.Rows()))
+	})
+}
+
+type resultsKey struct {
+	first plan.ColumnID
+	text  string
+}
+
+func (e *Estimator) countValues(n plan.Node, column plan.Column) values {
+	switch n := n.(type) {
+	case *plan.Scan, *plan.FileScan:
+		if distinct := e.storedDistinct(columnOf{n, column}); distinct > 0 {
+			return allPresent(distinct)
+		}
+		if _, ok := n.(*plan.FileScan); ok {
+			return allPresent(min(max(fileValues, e.Rows(n)/fileRepeats), e.Rows(n)))
+		}
 	case *plan.Project:
 		if value := definition(n, column); value != nil {
-			return e.Distinct(n.Input, value)
+			return e.valuesOf(n.Input, value)
 		}
 	case *plan.Filter:
-		return e.distinctAfterFilter(n, column)
+		return e.valuesAfterFilter(n, column)
 	case *plan.Join:
-		return e.distinctAfterJoin(n, column)
+		return e.valuesAfterJoin(n, column)
 	}
 	if sources := e.sourcesOf(n, column); len(sources) > 0 {
 		// The branches of an Append are taken to share the values that they repeat, unless each has a constant of its own.
@@ -65,52 +115,83 @@ func (e *Estimator) countDistinct(n plan.Node, column plan.Column) float64 {
 			distinct := e.Distinct(source.node, source.column)
 			most, unrepeated = max(most, distinct), unrepeated+distinct*distinct/e.Rows(source.node)
 		}
-		return max(most, unrepeated)
+		return allPresent(max(most, unrepeated))
 	}
-	if input := e.inputWith(n, column); input != nil {
-		return e.Distinct(input, column)
+	input := e.inputWith(n, column)
+	if input == nil {
+		return allPresent(e.Rows(n))
 	}
-	return e.Rows(n)
+	if _, ok := n.(*plan.Aggregate); ok {
+		// Groups are mostly joined back to rows like those that they came from.
+		return allPresent(e.Distinct(input, column))
+	}
+	return e.valuesOf(input, column)
 }
 
-// distinctAfterFilter lets conditions on the column itself remove whole values, and the others remove rows at random.
-func (e *Estimator) distinctAfterFilter(n *plan.Filter, column plan.Column) float64 {
+// storedDistinct counts the values, NULL aside, of a scan's column. Zero means unknown.
+func (e *Estimator) storedDistinct(c columnOf) float64 {
+	source, field := e.stored(c)
+	if source == nil {
+		return 0
+	}
+	return remember(e.counts, c.column.ID, func() float64 {
+		distinct := source.Distinct(field)
+		if distinct > 1 && e.nullShare(c) > 0 {
+			distinct--
+		}
+		return distinct
+	})
+}
+
+// nullShare returns the share of NULLs in the sample of a scan's column, if there is one.
+func (e *Estimator) nullShare(c columnOf) float64 {
+	if source, field := e.stored(c); source != nil {
+		if sample := source.Sample(field); sample != nil && sample.Nulls != nil {
+			return float64(kernel.Count(sample.Nulls)) / float64(sample.Len())
+		}
+	}
+	return 0
+}
+
+// valuesAfterFilter lets conditions on the column itself remove whole values, and the others remove rows at random.
+func (e *Estimator) valuesAfterFilter(n *plan.Filter, column plan.Column) values {
+	if o := e.originOf(n, column); scanBeneath(n) == o.node {
+		if tally := e.tallyOf(o); tally != nil {
+			return allPresent(float64(tally.Distinct))
+		}
+	}
 	self := plan.SetOf(column)
 	own, _ := analyze.Partition(n.Conditions, func(condition plan.Expr) bool {
 		return plan.Reads(condition).Within(self) && !plan.IsVolatile(condition)
 	})
-	share := e.selectivity(n.Input, own)
-	distinct := e.Distinct(n.Input, column) * share
+	share, v := e.selectivity(n, own), e.valuesOf(n.Input, column)
+	v = values{v.present * share, v.domain * share}
 	for _, condition := range own {
 		switch condition := condition.(type) {
 		case *plan.Compare:
 			if _, ok := condition.Right.(*plan.Const); ok && condition.Op == types.Equal && analyze.Is(condition.Left, column) {
-				return 1
+				return allPresent(1)
 			}
 		case *plan.InList:
 			if analyze.Is(condition.Arg, column) {
-				distinct = float64(len(condition.Values))
+				v = allPresent(float64(len(condition.Values)))
 			}
 		}
 	}
-	return thinned(distinct, e.Rows(n.Input)*share, e.Rows(n))
+	return values{thinned(v.present, e.Rows(n.Input)*share, e.Rows(n)), v.domain}
 }
 
-func (e *Estimator) distinctAfterJoin(n *plan.Join, column plan.Column) float64 {
+func (e *Estimator) valuesAfterJoin(n *plan.Join, column plan.Column) values {
 	input := e.inputWith(n, column)
 	if input == nil {
-		return e.Rows(n)
+		return allPresent(e.Rows(n))
 	}
-	distinct := e.Distinct(input, column)
-	if n.Kind == plan.Inner || n.Kind == plan.Semi {
-		keys, _ := e.splitConditions(n)
-		if i := slices.IndexFunc(keys, func(key plan.JoinKey) bool {
-			return analyze.Is(key.Left, column) || analyze.Is(key.Right, column)
-		}); i >= 0 {
-			return min(e.Distinct(n.Left, keys[i].Left), e.Distinct(n.Right, keys[i].Right))
-		}
+	v := e.valuesOf(input, column)
+	if other, partner := e.partnerOf(n, column); partner != nil {
+		w := e.valuesOf(other, partner)
+		return values{min(v.present, w.present), min(v.domain, w.domain)}
 	}
-	return thinned(distinct, e.Rows(input), e.Rows(n))
+	return values{thinned(v.present, e.Rows(input), e.Rows(n)), v.domain}
 }
 
 // thinned returns how many of the distinct values among some rows are left when only kept rows, picked at random, are.
@@ -127,22 +208,4 @@ func atLeastOnce(chance, tries float64) float64 {
 		return 1
 	}
 	return -math.Expm1(tries * math.Log1p(-chance))
-}
-
-// groups estimates the combinations that the columns take. Those of one source have no more than it has rows.
-func (e *Estimator) groups(n plan.Node, columns []plan.Column) float64 {
-	var sources []relation
-	combinations := map[relation]float64{}
-	for _, column := range columns {
-		source := e.originOf(n, column).relation()
-		if combinations[source] == 0 {
-			sources, combinations[source] = append(sources, source), 1
-		}
-		combinations[source] = min(combinations[source]*e.Distinct(n, column), e.size(source))
-	}
-	groups := 1.0
-	for _, source := range sources {
-		groups = min(groups*combinations[source], e.Rows(n))
-	}
-	return groups
 }

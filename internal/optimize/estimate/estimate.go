@@ -1,9 +1,12 @@
 // Package estimate predicts how many rows a plan node outputs, how wide they are and how many values they hold.
 //
 // A figure is for the whole statement and not for one data node, so streams change none, and it is never below one.
-// Filters over a table are tried on its sample, and a join's inequalities on pairs of samples. Everything else takes
-// values to be spread evenly and independently, and the smaller set of a join's keys to lie within the larger. A table
-// counts a column's distinct values when first asked, so only the keys of joins and groups are asked about.
+//
+// Where it can, it asks the data, which tables and files offer alike as a statistics.Source. Conditions over one scan
+// are tried on its sample, or on all of a small one (extract.go). The keys that pass are then matched with the sample
+// of what they are joined to (match.go), and a join's inequalities are tried on pairs of samples (ranges.go).
+// Everything else takes values to be spread evenly and independently, and the smaller domain of a join's keys to lie
+// within the larger. A source measures a column when first asked, so only filters, keys and groups are asked about.
 package estimate
 
 import (
@@ -11,6 +14,7 @@ import (
 
 	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/statistics"
 	"github.com/tenondb/tenon/internal/storage"
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -28,15 +32,42 @@ const (
 
 // Estimator remembers its answers for the nodes of one statement. It is not safe for concurrent use.
 type Estimator struct {
-	tables   func(plan.TableID) *storage.Table
-	rows     map[plan.Node]float64
-	produced map[plan.Node]plan.ColumnSet
-	distinct map[columnAt]float64
-	origins  map[columnAt]origin
-	widths   map[plan.ColumnID]float64
-	// shared has the rows behind each SharedScan, and consulted those on which a remembered answer may rest.
-	shared    map[plan.SharedID]plan.Node
+	tables func(plan.TableID) *storage.Table
+	files  func(*plan.FileSet) statistics.Source
+	// shared has the rows behind each SharedScan.
+	shared     map[plan.SharedID]plan.Node
+	produced   map[plan.Node]plan.ColumnSet
+	conditions map[*plan.Join]joinConditions
+	answers
+	findings
+}
+
+// answers are forgotten when shared rows on which they may rest are defined anew.
+type answers struct {
 	consulted map[plan.SharedID]bool
+	rows      map[plan.Node]float64
+	joins     map[*plan.Join]joinFigures
+	values    map[columnAt]values
+	origins   map[columnAt]origin
+	widths    map[plan.ColumnID]float64
+}
+
+func newAnswers() answers {
+	return answers{
+		map[plan.SharedID]bool{}, map[plan.Node]float64{}, map[*plan.Join]joinFigures{},
+		map[columnAt]values{}, map[columnAt]origin{}, map[plan.ColumnID]float64{},
+	}
+}
+
+// findings come from the data, and hold however the plan is rearranged.
+type findings struct {
+	sampled   map[*plan.FileSet]statistics.Source
+	counts    map[plan.ColumnID]float64
+	extracts  map[plan.ColumnID][]*extract
+	extracted int
+	tallies   map[extractField]*statistics.Tally
+	matches   map[matchKey]matches
+	results   map[resultsKey]float64
 }
 
 type columnAt struct {
@@ -47,16 +78,19 @@ type columnAt struct {
 // New returns an estimator over the table versions that the statement reads.
 func New(tables func(plan.TableID) *storage.Table) *Estimator {
 	return &Estimator{
-		tables:    tables,
-		rows:      map[plan.Node]float64{},
-		produced:  map[plan.Node]plan.ColumnSet{},
-		distinct:  map[columnAt]float64{},
-		origins:   map[columnAt]origin{},
-		widths:    map[plan.ColumnID]float64{},
-		shared:    map[plan.SharedID]plan.Node{},
-		consulted: map[plan.SharedID]bool{},
+		tables: tables, shared: map[plan.SharedID]plan.Node{},
+		produced: map[plan.Node]plan.ColumnSet{}, conditions: map[*plan.Join]joinConditions{},
+		answers: newAnswers(),
+		findings: findings{
+			sampled: map[*plan.FileSet]statistics.Source{}, counts: map[plan.ColumnID]float64{},
+			extracts: map[plan.ColumnID][]*extract{}, tallies: map[extractField]*statistics.Tally{},
+			matches: map[matchKey]matches{}, results: map[resultsKey]float64{},
+		},
 	}
 }
+
+// SampleFiles says how to learn what files hold. Without it only their size is known.
+func (e *Estimator) SampleFiles(open func(*plan.FileSet) statistics.Source) { e.files = open }
 
 func remember[K comparable, V any](known map[K]V, key K, compute func() V) V {
 	value, ok := known[key]
@@ -87,7 +121,7 @@ func (e *Estimator) countRows(n plan.Node) float64 {
 	case *plan.Series:
 		return seriesRows(n.Exprs(), unknownRows)
 	case *plan.Filter:
-		return e.Rows(n.Input) * e.selectivity(n.Input, n.Conditions)
+		return e.Rows(n.Input) * e.selectivity(n, n.Conditions)
 	case *plan.Join:
 		return e.joinRows(n)
 	case *plan.Aggregate:
@@ -173,6 +207,8 @@ func magnitude(v types.Value) float64 {
 	switch v.Type.ID {
 	case types.Numeric:
 		return wide(v.Decimal.Coefficient) / math.Pow10(int(v.Decimal.Scale))
+	case types.Real, types.Double:
+		return v.Float
 	case types.Interval:
 		return wide(v.Interval.Span())
 	}

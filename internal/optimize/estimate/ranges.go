@@ -91,18 +91,19 @@ func (s sampled) draw(a *vector.Arena, random *rand.Rand) []uint32 {
 }
 
 // tryPairs counts the random pairings of sampled rows that pass. It tries none unless every column that the conditions
-// read comes from a table, and none of them fails.
+// read has a fair sample, and none of them fails.
 func (e *Estimator) tryPairs(n *plan.Join, conditions []plan.Expr) (hits, tried int) {
-	columns := columnsOf(&plan.And{Args: conditions})
+	columns := columnsOf(conditions...)
 	samples := make([]sampled, len(columns))
 	for i, column := range columns {
-		source := e.originOf(n, column)
-		table, field := e.stored(source.columnOf)
-		if table == nil {
+		o := e.inputOrigin(n, column)
+		source, field := e.stored(o.columnOf)
+		sample := fairSample(source, field)
+		if sample == nil {
 			return 0, 0
 		}
-		samples[i] = sampled{values: table.Sample(field), scan: source.relation(), step: 1}
-		if table.Rows() > int64(samples[i].values.Len()) {
+		samples[i] = sampled{values: sample.Columns[0], scan: o.relation(), step: 1}
+		if source.Rows() > int64(sample.Rows) && sample.Rows > 1 {
 			// In a self join, a row would meet itself far more often in the sample than in the table.
 			samples[i].step = 2
 			if e.produces(n.Right).Has(column) {

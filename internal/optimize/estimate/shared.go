@@ -14,11 +14,7 @@ func (e *Estimator) define(id plan.SharedID, rows plan.Node) {
 	}
 	e.shared[id] = rows
 	if e.consulted[id] {
-		clear(e.rows)
-		clear(e.distinct)
-		clear(e.origins)
-		clear(e.widths)
-		clear(e.consulted)
+		e.answers = newAnswers()
 	}
 }
 

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/storage"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -28,7 +29,7 @@ func (e *Estimator) columnWidth(n plan.Node, column plan.Column) float64 {
 		return 4
 	case types.BigInt, types.Double, types.Timestamp:
 		return 8
-	case types.Interval:
+	case types.Interval, types.UUID:
 		return 16
 	case types.Numeric:
 		if t.Size > 0 && t.Size <= 18 {
@@ -39,11 +40,13 @@ func (e *Estimator) columnWidth(n plan.Node, column plan.Column) float64 {
 	if vector.KindOf(column.T) != vector.Text {
 		return float64(vector.KindOf(column.T).Width())
 	}
-	table, field := e.stored(e.originOf(n, column).columnOf)
+	// A file is not read for the sake of a width, which would take a sample of every text that a query passes on.
+	source, field := e.stored(e.originOf(n, column).columnOf)
+	table, stored := source.(*storage.Table)
 	switch {
-	case table == nil && column.T.Size > 0:
+	case !stored && column.T.Size > 0:
 		return min(float64(column.T.Size), unknownTextWidth)
-	case table == nil:
+	case !stored:
 		return unknownTextWidth
 	}
 	sample, bytes := table.Sample(field), 0
