@@ -11,7 +11,7 @@ const (
 	// Unnest returns its arguments, which are of one type.
 	Unnest = "unnest"
 	// UnnestEmpty returns no rows. Its one argument is a NULL that gives their type.
-	UnnestEmpty = "unnest[]"
+	UnnestEmpty = "unnest{}"
 )
 
 func (r registry) addUnnest() {

@@ -42,7 +42,7 @@ func (p *arrayParser) take(c byte) (taken bool) {
 // list reads what follows an opening brace, and returns its shape.
 func (p *arrayParser) list(depth int) (shape []int, ok bool) {
 	if p.take('}') {
-		return []int{0}, true
+		return []int{0}, depth == 1
 	}
 	for count := 1; depth <= maxDimensions; count++ {
 		var inner []int

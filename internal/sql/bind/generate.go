@@ -109,7 +109,7 @@ func (q *selection) generateKeys(keys []*target) {
 	for _, g := range slices.Backward(q.generators) {
 		if reads.Has(g.result) {
 			beneath, reads = append(beneath, g), reads.Union(targetReads(g.args))
-			q.hidden = slices.DeleteFunc(q.hidden, func(t *target) bool { return slices.Contains(g.args, t) })
+			q.hidden = slices.DeleteFunc(q.hidden, func(t *target) bool { return t.clause == g.args[0].clause })
 		}
 	}
 	slices.Reverse(beneath)
