@@ -191,7 +191,15 @@ func (e *Estimator) valuesAfterJoin(n *plan.Join, column plan.Column) values {
 		w := e.valuesOf(other, partner)
 		return values{min(v.present, w.present), min(v.domain, w.domain)}
 	}
-	return values{thinned(v.present, e.Rows(input), e.Rows(n)), v.domain}
+	// However often the join repeats the rows that it matches, they have only their own values.
+	kept := e.Rows(n)
+	switch {
+	case input == n.Left && !n.Kind.PreservesLeft():
+		kept = e.figuresOf(n).matchedLeft
+	case input == n.Right && !n.Kind.PreservesRight():
+		kept = e.figuresOf(n).matchedRight
+	}
+	return values{thinned(v.present, e.Rows(input), kept), v.domain}
 }
 
 // thinned returns how many of the distinct values among some rows are left when only kept rows, picked at random, are.

@@ -19,7 +19,7 @@ const (
 func year(day int) int  { return day / 360 }
 func month(day int) int { return day / 30 % 12 }
 
-func star(t *testing.T) (*optimizetest.Database, []sale) {
+func star(t testing.TB) (*optimizetest.Database, []sale) {
 	random := rand.New(rand.NewPCG(1, 2))
 	sales := make([]sale, 200_000)
 	for i := range sales {
@@ -102,6 +102,8 @@ func TestStarSchemaAgainstTrueCounts(t *testing.T) {
 		{"customers group by city, country", 500, 1.1},
 		{"customers group by country, id / 10000", 70, 1.2},
 		{dated + "where y = 101 group by y, m", 12, 1.01},
+		{dated + "group by c.id * 2", 5 * 360, 1.1},
+		{"kinds k join customers c on country = k.id group by code", 5, 1.1},
 		{"sales join items i on item = i.id group by item, brand, class", items, 1.1},
 		{"sales group by customer having count(*) > 3", groups(customer, one, func(n int) bool { return n > 3 }), 2},
 		{
