@@ -56,13 +56,13 @@ func (r registry) addSubscripted(name string, kernel Kernel) {
 }
 
 func (r registry) addRegexpSets() {
-	const text, integer = types.Text, types.Int
+	const text = types.Text
 	split := func() resultSet { return pieceSet{newRegexpSplitter("regexp_split_to_table")} }
 	r.addSet("regexp_split_to_table", text, split, text, text)
 	r.addSet("regexp_split_to_table", text, split, text, text, text)
 	matches := func() resultSet { return pieceSet{new(matchSplitter)} }
-	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, integer)
-	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, text, integer)
+	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, types.BigInt)
+	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, text, types.BigInt)
 }
 
 // positive reads an optional argument that counts from 1.

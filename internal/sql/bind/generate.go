@@ -137,7 +137,7 @@ func (q *selection) applyGenerators() error {
 	late := targetReads(q.targets)
 	for _, g := range q.generators {
 		if early.Has(g.result) {
-			return errorAt(g.at, sqlerr.FeatureNotSupported, "%s", setsNotAllowedIn("HAVING or in a window"))
+			return unsupported(g.at, "a set-returning function in a window's PARTITION BY or ORDER BY")
 		}
 		late = late.Union(targetReads(g.args))
 	}

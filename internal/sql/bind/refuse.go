@@ -79,7 +79,7 @@ var (
 		array_to_string array_upper cardinality convert current_setting currval dmetaphone dmetaphone_alt erf erfc
 		generate_subscripts json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
 		jsonb_build_array jsonb_build_object jsonb_object_agg metaphone nextval parse_ident pg_client_encoding
-		pg_column_size pg_size_bytes pg_sleep random_normal regexp_match regexp_matches regexp_split_to_array row_to_json
+		pg_column_size pg_get_viewdef pg_size_bytes pg_sleep random_normal regexp_match regexp_matches regexp_split_to_array row_to_json
 		set_bit set_config setseed show_trgm strict_word_similarity string_to_array table_distribution timeofday to_ascii
 		to_json to_jsonb to_tsquery to_tsvector`)
 
