@@ -1,7 +1,8 @@
 // Conformance compares Tenon, in this process, with a real PostgreSQL.
 //
 // With --postgres CONNECTION it makes and drops databases on that server. Without, it starts a scratch server from
-// Debian's package, and stops it on exit.
+// Debian's package, and stops it on any exit. Only if it is killed or crashes does it leave a database, or the
+// scratch server's directory, behind.
 //
 // # Generated queries
 //

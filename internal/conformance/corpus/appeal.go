@@ -77,7 +77,9 @@ func (r *ranking) allows(answer *sqltest.Outcome) bool {
 func (a appeal) rank(ctx context.Context, query *ast.SelectStmt) (*ranking, error) {
 	var r ranking
 	if query.LimitOffset != nil {
-		o, err := a.ask(ctx, "%s", &ast.SelectStmt{TargetList: []*ast.Node{oliphant.MakeResTargetNodeWithVal(query.LimitOffset, 0)}})
+		offset := parse("select 0::bigint").GetSelectStmt()
+		find[*ast.TypeCast](offset)[0].Arg = query.LimitOffset
+		o, err := a.ask(ctx, "%s", offset)
 		if o == nil {
 			return nil, err
 		}
@@ -92,8 +94,9 @@ func (a appeal) rank(ctx context.Context, query *ast.SelectStmt) (*ranking, erro
 	for i := range names {
 		names[i] = fmt.Sprint("c", i)
 	}
-	o, err := a.ask(ctx, fmt.Sprintf("select %s, rank() over (order by %s) from (%%s) q (%s) order by %d",
-		strings.Join(names[:width], ", "), cmp.Or(strings.Join(keys, ", "), "1"), strings.Join(names, ", "), width+1), query)
+	frame := fmt.Sprintf("select %s, rank() over (order by %s) from (%%s) q (%s) order by %d",
+		strings.Join(names[:width], ", "), cmp.Or(strings.Join(keys, ", "), "1"), strings.Join(names, ", "), width+1)
+	o, err := a.ask(ctx, frame, query)
 	if o == nil {
 		return nil, err
 	}

@@ -92,8 +92,11 @@ func Run(ctx context.Context, path string, options Options) (tallies []*Tally, e
 func (r *run) step(ctx context.Context, st statement, counted bool) error {
 	sql := sqltest.ForPostgres(st.sql)
 	tree := parse(sql)
-	if tree.GetExplainStmt() != nil || tree.GetTransactionStmt() != nil {
+	switch {
+	case tree.GetExplainStmt() != nil, tree.GetTransactionStmt() != nil:
 		return nil
+	case tree.GetCopyStmt().GetIsFrom() && tree.GetCopyStmt().Filename == "":
+		return errors.New("this COPY FROM STDIN cannot be made an INSERT") // PostgreSQL would wait for its rows
 	}
 	outcomes := make([]*sqltest.Outcome, len(r.candidates))
 	for i, c := range r.candidates {

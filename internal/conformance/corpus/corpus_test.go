@@ -46,12 +46,16 @@ select ';'; select $x$;$x$;
 copy t from stdin;
 it's	\N
 \.
+COPY t (a) FROM STDIN NULL 'nil';
+nil
+\.
 create function f() returns int begin atomic select case when true then 1 end; end;
 create rule r as on insert to t do (select 1; select 2)`)
 	want := []statement{
 		{"", 2, "select ';'"}, {"", 2, "select $x$;$x$"}, {"", 4, "insert into t values\n(e'it''s', null)"},
-		{"", 7, "create function f() returns int begin atomic select case when true then 1 end; end"},
-		{"", 8, "create rule r as on insert to t do (select 1; select 2)"},
+		{"", 7, "insert into t (a) values\n(null)"},
+		{"", 10, "create function f() returns int begin atomic select case when true then 1 end; end"},
+		{"", 11, "create rule r as on insert to t do (select 1; select 2)"},
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v; error: %v", got, want, err)

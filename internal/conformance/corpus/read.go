@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -61,7 +62,7 @@ func splitLogicTest(path, script string) (statements []statement) {
 }
 
 var (
-	copyBlock   = regexp.MustCompile(`(?ims)^copy ([^;\n]+) from stdin;\n(.*?)^\\\.$`)
+	copyBlock   = regexp.MustCompile(`(?ims)^copy ([^;\n]+) from stdin(?: null '([^']*)')?;\n(.*?)^\\\.$`)
 	psqlCommand = regexp.MustCompile(`(?m)^\\.*$`)
 )
 
@@ -69,10 +70,10 @@ var (
 func copyAsInsert(block string) string {
 	parts := copyBlock.FindStringSubmatch(block)
 	var rows []string
-	for line := range strings.Lines(parts[2]) {
+	for line := range strings.Lines(parts[3]) {
 		values := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		for i, value := range values {
-			if values[i] = "e'" + strings.ReplaceAll(value, "'", "''") + "'"; value == `\N` {
+			if values[i] = "e'" + strings.ReplaceAll(value, "'", "''") + "'"; value == cmp.Or(parts[2], `\N`) {
 				values[i] = "null"
 			}
 		}

@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type Server struct {
 	dir     string
 	process *os.Process
 	exited  chan struct{}
+	// log may be read once the server has exited.
+	log bytes.Buffer
 }
 
 // Start returns once the server takes connections.
@@ -57,13 +60,13 @@ func Start(ctx context.Context) (_ *Server, err error) {
 	}
 	server := command("postgres", "-k", s.dir, "-p", port, "--listen_addresses=", "--timezone=UTC", "--fsync=off",
 		"--autovacuum=off", "--log_min_messages=fatal", "--log_min_error_statement=panic")
-	server.Stderr = os.Stderr
+	server.Stderr = &s.log
 	if err := server.Start(); err != nil {
 		return nil, err
 	}
 	s.process = server.Process
 	go func() {
-		_ = server.Wait() // it has given any reason on stderr
+		_ = server.Wait() // its log has the reason
 		close(s.exited)
 	}()
 	return s, s.await(ctx)
@@ -75,7 +78,7 @@ func (s *Server) await(ctx context.Context) error {
 	for {
 		select {
 		case <-s.exited:
-			return errors.New("PostgreSQL did not start")
+			return fmt.Errorf("PostgreSQL did not start: %s", &s.log)
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for PostgreSQL: %w", ctx.Err())
 		case <-time.After(100 * time.Millisecond):
