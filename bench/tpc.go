@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tenondb/tenon/internal/types"
 )
@@ -17,6 +18,9 @@ func tpcData(benchmark string, scale float64) dataset {
 	}
 }
 
+// exactTies serves TPC-DS's q78. DuckDB divides decimals as doubles, and so rounds 23/40 to 0.57 where PostgreSQL gives 0.58.
+var exactTies = strings.NewReplacer("round((ss_qty*1.00)/", "round(1e-9 + (ss_qty*1.00)/")
+
 // tpcSuite takes its data and its queries from DuckDB.
 func tpcSuite(ctx context.Context, benchmark string, scale float64) (suite, error) {
 	db, err := openDuckDB(ctx, inMemory)
@@ -26,7 +30,8 @@ func tpcSuite(ctx context.Context, benchmark string, scale float64) (suite, erro
 	standard := map[string]string{"tpch": "TPC-H", "tpcds": "TPC-DS"}[benchmark]
 	s := suite{name: fmt.Sprintf("%s (derived from %s, SF%g)", benchmark, standard, scale), data: tpcData(benchmark, scale)}
 	err = db.scan(ctx, "select printf('q%02d', query_nr), query from "+benchmark+"_queries() order by query_nr", func(row []types.Value) {
-		s.queries = append(s.queries, query{name: row[0].Text, sql: trimStatement(row[1].Text)})
+		sql := trimStatement(row[1].Text)
+		s.queries = append(s.queries, query{name: row[0].Text, sql: sql, duckDB: exactTies.Replace(sql)})
 	})
 	return s, errors.Join(err, db.close())
 }

@@ -280,6 +280,14 @@ func TestRoundsShareWhatDoesNotChange(t *testing.T) {
 	const start = "with recursive r(a) as (select 1 union "
 	shapes{
 		start + "select b from r join t using (a)) table r":                                        "Recursive(Values1, Inner(Shared, Materialize(t); *))",
-		start + "select b from r join (select * from t where random() < 0.5) t using (a)) table r": "Recursive(Values1, Inner(Shared, Materialize(t){*}; *))",
+		start + "select b from r join (select * from t where random() < 0.5) t using (a)) table r": "*Recursive(Values1, Inner(Shared, Materialize(t){*}; *))*",
+	}.check(t, asWritten)
+}
+
+func TestUnreadLeftJoin(t *testing.T) {
+	const join = "select t.a from t left join (select distinct a, b from u) u on t.a = u.a"
+	shapes{
+		join + " and t.b = u.b": "t",
+		join:                    "Left(t, *)",
 	}.check(t, asWritten)
 }

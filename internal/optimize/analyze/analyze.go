@@ -109,21 +109,6 @@ func HasSpellings(t types.Type) bool {
 // Fence returns n beneath a limit that passes every row and no condition.
 func Fence(n plan.Node) plan.Node { return &plan.Limit{Input: n, Count: plan.NoLimit} }
 
-// HasAtMostOneRow reports whether n cannot output two rows.
-func HasAtMostOneRow(n plan.Node) bool {
-	switch n := n.(type) {
-	case *plan.Aggregate:
-		return len(n.GroupBy) == 0
-	case *plan.Values:
-		return len(n.Rows) <= 1
-	case *plan.Limit:
-		return n.Count == 0 || n.Count == 1 || HasAtMostOneRow(n.Input)
-	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Window:
-		return HasAtMostOneRow(n.Inputs()[0])
-	}
-	return false
-}
-
 // SeesOrder reports whether n's result can show the order of its input, although it does not ask for one.
 func SeesOrder(n plan.Node) bool {
 	switch n := n.(type) {

@@ -61,6 +61,6 @@ func IsStrict(e plan.Expr) bool {
 	return false
 }
 
-func every(exprs []plan.Expr, test func(plan.Expr) bool) bool {
-	return !slices.ContainsFunc(exprs, func(e plan.Expr) bool { return !test(e) })
+func every[T any](elements []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(elements, func(e T) bool { return !test(e) })
 }

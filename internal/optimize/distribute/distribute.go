@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 )
@@ -115,27 +114,3 @@ func (p *Planner) place(n plan.Node) placed {
 }
 
 func isVolatile(n plan.Node) bool { return slices.ContainsFunc(n.Exprs(), plan.IsVolatile) }
-
-func (p *Planner) aggregate(n *plan.Aggregate) placed {
-	input := p.place(n.Input).runOnceIf(!isRepeatable(n))
-	if n.Phase == plan.Partial || !input.isSpread() || input.groups(n.GroupBy) {
-		return input.under(n)
-	}
-	if n.Phase == plan.Complete {
-		if calls, ok := plan.WithState(n.Calls, p.Columns); ok {
-			input = input.under(&plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Partial})
-			n = &plan.Aggregate{GroupBy: n.GroupBy, Calls: calls, Phase: plan.Final}
-		}
-	}
-	return input.groupedOn(n.GroupBy).under(n)
-}
-
-// orderless are aggregates whose exact result does not depend on the order of rows.
-var orderless = []string{"count", "sum", "min", "max", "bool_and", "bool_or", "every"}
-
-// isRepeatable reports whether every node would get exactly the same rows from the same input. The order in which
-// workers meet rows decides a float sum's last digits, and which of 1.0 and 1.00 stands for both.
-func isRepeatable(n *plan.Aggregate) bool {
-	return !isVolatile(n) && !slices.ContainsFunc(n.Output(), func(c plan.Column) bool { return analyze.HasSpellings(c.T) }) &&
-		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !slices.Contains(orderless, call.Name) })
-}

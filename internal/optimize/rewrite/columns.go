@@ -104,9 +104,10 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 		}
 		return n.WithCalls(calls)
 	case *plan.Join:
-		// These output each left row once. An unread left join may repeat it.
-		once := n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1
-		if n.Kind == plan.Mark && !needed.Has(n.Mark) || once && !needed.Overlaps(plan.Produces(n.Right)) {
+		// These output each left row once. A left join on what is not unique may repeat it.
+		unread := !needed.Overlaps(plan.Produces(n.Right))
+		once := n.Kind == plan.Single || n.Kind == plan.Nearest && n.Count == 1 || n.Kind == plan.Left && unread && analyze.MatchesOnce(n)
+		if n.Kind == plan.Mark && !needed.Has(n.Mark) || once && unread {
 			return withoutUnneeded(n.Left, needed)
 		}
 	}

@@ -40,7 +40,7 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) lifted {
 // passes reports whether what is lifted out of a join's sides can be lifted out of the join too: each of its rows
 // holds one of that side's, and it raises no error on those that no outer row asks for.
 func (s *subquery) passes(n *plan.Join, left, right lifted) bool {
-	mayFail := n.Kind == plan.Single && !analyze.HasAtMostOneRow(n.Right) || slices.ContainsFunc(n.Exprs(), analyze.MayFail)
+	mayFail := n.Kind == plan.Single && !analyze.MatchesOnce(n) || slices.ContainsFunc(n.Exprs(), analyze.MayFail)
 	return !s.readsOuter(n.Exprs()...) && !slices.ContainsFunc(n.Exprs(), plan.IsVolatile) &&
 		(left.isWhole() || !n.Kind.PadsLeft()) && (right.isWhole() || !n.Kind.PreservesLeft()) &&
 		(!mayFail || len(left.conditions)+len(right.conditions) == 0)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/types"
 )
 
 // partitioned is the input of an operator that looks at several rows together, ready to be run for all outer rows
@@ -78,8 +79,32 @@ func (s *subquery) partitionByEqualities(l lifted, exprs []plan.Expr, apart []pl
 			return partitioned{}, false
 		}
 	}
+	if matched := plan.Reads(p.conditions...).Pick(s.outer.Output()); s.anchor == nil && len(matched) > 0 {
+		s.anchor = matched[0]
+	}
 	p.node = analyze.Extend(analyze.Where(l.node, staying), columns, values)
 	return p, true
+}
+
+// anchored keeps what may fail above the join n, by making it read the outer row. In
+// `where (select sum(x) / sum(y) from b where b.k = a.k) > 1` it would otherwise sink to groups that no a asks for.
+func (s *subquery) anchored(l lifted, n *plan.Join) lifted {
+	if s.anchor == nil {
+		return l
+	}
+	always, own := []plan.Expr{&plan.Compare{Op: types.NotDistinct, Left: s.anchor, Right: s.anchor}}, plan.Produces(n.Left)
+	tie := func(e plan.Expr, risky bool) plan.Expr {
+		if plan.Reads(e).Overlaps(own) || !risky && !analyze.MayFail(e) {
+			return e
+		}
+		return analyze.When(always, e)
+	}
+	failing, _ := analyze.Partition(s.required, func(e plan.Expr) bool { return analyze.MayFail(e) && !plan.Reads(e).Overlaps(own) })
+	tied := lifted{l.node, plan.Map(l.conditions, func(e plan.Expr) plan.Expr { return tie(e, false) }), analyze.Definitions{}}
+	for id, value := range l.deferred {
+		tied.deferred[id] = tie(value, plan.Reads(failing...).Has(plan.Column{ID: id}))
+	}
+	return tied
 }
 
 // liftOrdered lifts the input of n, and returns the order of its rows if n can see that.

@@ -110,6 +110,8 @@ type subquery struct {
 	outer        plan.Node
 	outerColumns plan.ColumnSet
 	nearest      []nearest
+	// anchor is an outer column that some part was matched with after running for all values of its keys.
+	anchor plan.Expr
 	// inRecursion forbids attaching, which would take a part out of its loop.
 	inRecursion bool
 
@@ -154,6 +156,7 @@ func (s *subquery) unnest(n *plan.Join, repeatsOuter bool) (plan.Node, bool) {
 		lift = s.liftToRead
 	}
 	inner := lift(right, demand{detail: detailNeededBy(n), repeatsOuter: repeatsOuter, dropsOuter: n.Kind == plan.Inner})
+	inner = s.anchored(inner, n)
 	in := analyze.MapKeys(n.In, inner.deferred.Expand)
 	if !isOneRow(inner.node) && slices.ContainsFunc(in, func(key plan.JoinKey) bool { return s.readsOuter(key.Right) }) {
 		if condition := s.asCondition(n); condition != nil {
