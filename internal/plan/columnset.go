@@ -30,27 +30,34 @@ func Reads(exprs ...Expr) ColumnSet {
 
 // Produces returns the columns of n's output. It does not list those of each join on the way,
 // which is quadratic in a deep tree.
-func Produces(n Node) ColumnSet {
+func Produces(n Node) (set ColumnSet) {
+	set.addOutput(n)
+	return set
+}
+
+func (s *ColumnSet) addOutput(n Node) {
 	switch n := n.(type) {
 	case *Filter:
-		return Produces(n.Input)
+		s.addOutput(n.Input)
 	case *With:
-		return Produces(n.Body)
+		s.addOutput(n.Body)
 	case *Join:
-		switch {
-		case n.Kind == Mark:
-			return Produces(n.Left).Union(SetOf(n.Mark))
-		case n.Kind.OutputsRight():
-			return Produces(n.Left).Union(Produces(n.Right))
+		if n.Kind == Mark {
+			s.add(n.Mark.ID)
+		} else if n.Kind.OutputsRight() {
+			s.addOutput(n.Right)
 		}
-		return Produces(n.Left)
+		s.addOutput(n.Left)
+	default:
+		for _, column := range n.Output() {
+			s.add(column.ID)
+		}
 	}
-	return SetOf(n.Output()...)
 }
 
 func (s *ColumnSet) add(id ColumnID) {
-	for int(id/64) >= len(s.words) {
-		s.words = append(s.words, 0)
+	if missing := int(id/64) + 1 - len(s.words); missing > 0 {
+		s.words = append(s.words, make([]uint64, missing)...)
 	}
 	s.words[id/64] |= 1 << (id % 64)
 }

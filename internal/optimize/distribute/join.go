@@ -128,7 +128,6 @@ const (
 )
 
 func (p *Planner) price(n *plan.Join, given, option arrangement) (total price) {
-	nodes := float64(p.Nodes)
 	for _, side := range []struct {
 		before, after plan.Node
 		builds        bool
@@ -145,7 +144,6 @@ func (p *Planner) price(n *plan.Join, given, option arrangement) (total price) {
 				objection = notParallel
 			}
 		case plan.Redistribute:
-			bytes *= (nodes - 1) / nodes
 			if p.Joins == Broadcast {
 				objection = notPreferred
 			}
@@ -153,9 +151,8 @@ func (p *Planner) price(n *plan.Join, given, option arrangement) (total price) {
 			if p.Joins == Partitioned || p.Joins == Automatic && bytes > float64(p.MaxBroadcastBytes) || p.Joins == Broadcast && !side.builds && n.Kind == plan.Inner {
 				objection = notPreferred
 			}
-			bytes *= nodes - 1
 		}
-		total = price{max(total.objection, objection), total.bytes + bytes}
+		total = price{max(total.objection, objection), total.bytes + traffic(stream.Kind, bytes, p.Nodes)}
 	}
 	return total
 }

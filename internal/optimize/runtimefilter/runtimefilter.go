@@ -17,7 +17,7 @@ func Place(root plan.Node, e *estimate.Estimator) plan.Node {
 	var last plan.FilterID
 	return plan.Transform(root, func(n plan.Node) plan.Node {
 		original, ok := n.(*plan.Join)
-		if !ok || !dropsUnmatchedProbeRows(original) {
+		if !ok || !Serves(original.Kind, original.BuildLeft) {
 			return n
 		}
 		join := *original
@@ -40,11 +40,12 @@ func Place(root plan.Node, e *estimate.Estimator) plan.Node {
 	})
 }
 
-func dropsUnmatchedProbeRows(n *plan.Join) bool {
-	if n.BuildLeft {
-		return !n.Kind.PreservesRight()
+// Serves reports whether a join with keys filters its probe side, as it may if it drops the rows there that have no match.
+func Serves(kind plan.JoinKind, buildLeft bool) bool {
+	if buildLeft {
+		return !kind.PreservesRight()
 	}
-	return !n.Kind.PreservesLeft() || n.Kind == plan.Semi
+	return !kind.PreservesLeft() || kind == plan.Semi
 }
 
 // descent is one filter on its way down.
