@@ -9,7 +9,7 @@ import (
 // The budget is counted in the pairs of trees that are weighed. BenchmarkPlanning shows what it comes to.
 const (
 	fewestPairs = 1000
-	mostPairs   = 25_000
+	mostPairs   = 15_000
 	// costPerPair is the cost that a region must have for each pair, so that a quick query is planned quickly.
 	costPerPair = 500
 	// budgetedLeaves is the size of region that has the budget for one window. Larger ones have many smaller windows.
