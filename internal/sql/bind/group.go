@@ -59,10 +59,10 @@ func (g *grouping) addKey(node *ast.Node) (int, error) {
 	if call := key.clause.firstAggregate; call != nil {
 		return 0, errorAt(call.Location, sqlerr.GroupingError, "%s", wordedFor(call, "aggregate functions are not allowed in GROUP BY"))
 	}
-	// Two constants of the select list are two keys, since a set may have only one of them.
-	_, constant := key.expr.(*plan.Const)
+	// Two items of the select list are two keys however alike, since a set may have only one of them.
+	selected := slices.Contains(g.targets, key)
 	index := slices.IndexFunc(g.written, func(earlier *target) bool {
-		return earlier == key || !constant && plan.Equal(earlier.expr, key.expr) || earlier.repeats(key.node)
+		return earlier == key || !selected && (plan.Equal(earlier.expr, key.expr) || earlier.repeats(key.node))
 	})
 	if index < 0 {
 		index, g.keys, g.written = len(g.keys), append(g.keys, key.expr), append(g.written, key)
