@@ -39,25 +39,7 @@ func sortedRows(t rapid.TB, q *exec.Query, n *plan.Sort, input exec.Source) [][]
 
 func referenceSort(rows [][]types.Value, n *plan.Sort) [][]types.Value {
 	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(left, right []types.Value) (order int) {
-		for _, k := range n.Keys {
-			column := plan.IndexOf(n.Output(), k.Column)
-			a, b := left[column], right[column]
-			reversed := k.Descending
-			if a.Null || b.Null {
-				order, reversed = kernel.Bit(a.Null)-kernel.Bit(b.Null), k.NullsFirst
-			} else {
-				order = exectest.Order(a, b)
-			}
-			if reversed {
-				order = -order
-			}
-			if order != 0 {
-				break
-			}
-		}
-		return order
-	})
+	slices.SortStableFunc(rows, func(a, b []types.Value) int { return exectest.OrderRows(a, b, n.Output(), n.Keys) })
 	if n.Top > 0 {
 		rows = rows[:min(len(rows), int(n.Top))]
 	}

@@ -108,6 +108,10 @@ func (op *Window) Finish() error {
 	if op.layout, err = op.order.arrange(op.query, op.region, rows); err != nil {
 		return err
 	}
+	if rows.Rows == 0 {
+		op.region.Drop()
+		return nil
+	}
 	for _, f := range op.frames {
 		if err := f.prepare(op.layout); err != nil {
 			return err
