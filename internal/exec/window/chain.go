@@ -19,6 +19,7 @@ import (
 // which gives the accumulators a vector to work on.
 type chain struct{ first, length int }
 
+// BenchmarkWindow's running, narrow and wide cases exercise these.
 const (
 	// maxChain trades the steps of a batch against the number of its cores.
 	maxChain = 32

@@ -128,13 +128,17 @@ func (w *windowCall) bindOperands() (filter plan.Expr, args []operand, err error
 	}
 	defer c.forbidWindows("window function calls cannot be nested")()
 	defer c.forbidSets("window function calls cannot contain set-returning function calls")()
-	args, err = mapOrFail(w.written.Args, c.expr)
+	nodes := w.written.Args
+	if w.written.AggWithinGroup {
+		nodes = slices.Concat(nodes, plan.Map(w.written.AggOrder, func(item *ast.Node) *ast.Node { return item.GetSortBy().Node }))
+	}
+	args, err = mapOrFail(nodes, c.expr)
 	return filter, args, err
 }
 
 func (c *clause) checkWindowPlace(n *ast.FuncCall) error {
 	switch {
-	case c.noAggregates == "aggregate function calls cannot be nested":
+	case c.noAggregates == nestedAggregates:
 		return errorAt(n.Location, sqlerr.GroupingError, "aggregate function calls cannot contain window function calls")
 	case c.name != "":
 		return errorAt(n.Location, sqlerr.WindowingError, "%s", windowsNotAllowedIn(c.name))
