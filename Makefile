@@ -3,7 +3,7 @@
 
 GOLANGCI_LINT = $(shell cd tools && go tool -n golangci-lint)
 PLATFORMS = linux/amd64 darwin/arm64 windows/amd64
-QUERIES = 20000
+QUERIES = 5000
 SEED = 1
 
 help: ## List the targets

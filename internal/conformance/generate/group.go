@@ -1,6 +1,10 @@
 package generate
 
-import "github.com/tenondb/tenon/internal/conformance/syntax"
+import (
+	"regexp"
+
+	"github.com/tenondb/tenon/internal/conformance/syntax"
+)
 
 // total returns a SELECT that aggregates all of its input.
 func (g *generator) total(s scope, input node, out []*field) node {
@@ -16,8 +20,10 @@ func (g *generator) total(s scope, input node, out []*field) node {
 	return queryRole.New("select $$$", labelled(items, out), input, g.having(s.with(aggregates), 10))
 }
 
+var equates = regexp.MustCompile(` (=|in|using) `)
+
 // groupBy returns GROUP BY and HAVING, and the scope of what follows them.
-func (g *generator) groupBy(s scope) (grouped scope, clauses node) {
+func (g *generator) groupBy(s scope, input node) (grouped scope, clauses node) {
 	columns, grouping := sample(g.dice, s.local, g.between(1, 3)), g.chance(25)
 	var keys []node
 	for i, c := range columns {
@@ -30,6 +36,13 @@ func (g *generator) groupBy(s scope) (grouped scope, clauses node) {
 	by := commas(keys...)
 	if grouping {
 		by = g.groupingSets(keys)
+		// PostgreSQL 15 skips a sort on a key that its input equates with something, though a grouping set has made
+		// it NULL since. It does not see through a COALESCE.
+		if equates.MatchString(input.String()) {
+			for i, c := range columns {
+				columns[i].node = syntax.New("coalesce($)", c.node)
+			}
+		}
 		columns = append(columns, column{node: integer.new("grouping($)", commas(keys...)), kind: integer, private: true})
 	}
 	for range g.between(1, 3) {

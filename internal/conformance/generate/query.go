@@ -73,7 +73,7 @@ func (g *generator) selection(s scope, out []*field, rows cardinality) node {
 		return g.total(s, input, out)
 	case g.chance(20):
 		var clauses node
-		s, clauses = g.groupBy(s)
+		s, clauses = g.groupBy(s, input)
 		input = syntax.New("$$", input, clauses)
 	}
 	if g.chance(12) {
