@@ -67,6 +67,25 @@ func TestJoinOrderAndBuildSides(t *testing.T) {
 	}
 }
 
+func TestCostsDecideTheOrder(t *testing.T) {
+	d := star(t)
+	const repeated = "exists (select from fact f where f.day = fact.day and f.id <> fact.id)"
+	for query, want := range map[string]string{
+		// A semi join rises above a join that drops most rows, and then holds them. It stays beneath one that adds rows.
+		"select 1 from fact join item on fact.item = item.id where item.id < 2 and " + repeated:                   "fact < (fact < item)",
+		"select 1 from fact join item on fact.shop = item.id where item.tag in (select id from day where id < 2)": "fact < (item < day)",
+		// A left join waits for the inner one, and a small one is made before the large one that pads it.
+		"select 1 from fact left join day on fact.day = day.id join item on fact.item = item.id where item.tag < 1": "fact < item < day",
+		"select day.id from fact left join item on fact.item = item.id left join day on item.tag = day.id":          "fact < (item < day)",
+		// An aggregate streams, though it is the smaller side, so that a runtime filter thins its input.
+		"select 1 from (select shop, max(id) from fact group by shop) g join item on g.shop = item.tag + 7 where item.id < 20": "fact < item",
+	} {
+		if got := pipeline(d.Plan(query, optimize.Options{})); got != want {
+			t.Errorf("%s\n got %s\nwant %s", query, got, want)
+		}
+	}
+}
+
 func TestBuildSidesOfRangeJoins(t *testing.T) {
 	d := star(t)
 	const exists = "select 1 from item where exists (select from fact where "

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/types"
 )
 
 func (w *window) isConnected(units unitSet) bool {
@@ -54,12 +53,7 @@ func TestEachPairIsVisitedOnceAndAfterItsParts(t *testing.T) {
 func (g *generator) sizedTree(leaves int) plan.Node {
 	if leaves == 1 {
 		rows := int(math.Pow(10, 2.1+4*g.Float64()))
-		series := &plan.Series{Column: g.columns.New("i", types.Int.Type()), Start: integer(1), Stop: integer(rows), Step: integer(1)}
-		key := func() plan.Expr {
-			return &plan.Call{Name: "%", Args: []plan.Expr{series.Column, integer(rows / (1 + g.IntN(20)))}, T: series.Column.T}
-		}
-		columns := []plan.Column{g.columns.New("x", series.Column.T), g.columns.New("y", series.Column.T)}
-		return &plan.Project{Input: series, Columns: columns, Values: []plan.Expr{key(), key()}}
+		return g.residues(rows, rows/(1+g.IntN(20)), rows/(1+g.IntN(20)))
 	}
 	split := 1 + g.IntN(leaves-1)
 	n := &plan.Join{Kind: []plan.JoinKind{plan.Inner, plan.Inner, plan.Inner, plan.Left, plan.Semi}[g.IntN(5)], Left: g.sizedTree(split), Right: g.sizedTree(leaves - split)}
