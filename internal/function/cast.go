@@ -43,7 +43,7 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 		return types.AppendInt(out, flat.Ints()[at])
 	case types.Real, types.Double:
 		return types.AppendFloat(out, flat.Floats()[at], t.ID)
-	case types.Text, types.Varchar, types.Char, types.Unknown:
+	case types.Text, types.Varchar, types.Char, types.Record, types.Unknown:
 		return types.AppendPaddedText(out, flat.Text(at), t)
 	case types.Date:
 		return types.AppendDate(out, flat.Ints()[at])

@@ -77,7 +77,7 @@ var typeNames = map[types.ID]string{
 	types.Bool: "bool", types.SmallInt: "int2", types.Int: "int4", types.BigInt: "int8", types.Numeric: "numeric",
 	types.Real: "float4", types.Double: "float8", types.Text: "text", types.Varchar: "varchar", types.Char: "bpchar",
 	types.Date: "date", types.Timestamp: "timestamp", types.TimestampTZ: "timestamptz", types.Time: "time",
-	types.Interval: "interval", types.UUID: "uuid", types.Bytea: "bytea",
+	types.Interval: "interval", types.UUID: "uuid", types.Bytea: "bytea", types.Record: "record",
 }
 
 // resultOutput feeds a rowWriter from a session.

@@ -34,13 +34,15 @@ const (
 	Interval
 	UUID
 	Bytea
+	// Record is a row, held as its text. Only a column of a result has this type: in the plan it is a text.
+	Record
 )
 
 var names = [...]string{
 	Unknown: "unknown", Bool: "boolean", SmallInt: "smallint", Int: "integer", BigInt: "bigint", Numeric: "numeric",
 	Real: "real", Double: "double precision", Text: "text", Varchar: "character varying", Char: "character",
 	Date: "date", Timestamp: "timestamp without time zone", TimestampTZ: "timestamp with time zone",
-	Time: "time without time zone", Interval: "interval", UUID: "uuid", Bytea: "bytea",
+	Time: "time without time zone", Interval: "interval", UUID: "uuid", Bytea: "bytea", Record: "record",
 }
 
 func (id ID) String() string { return names[id] }

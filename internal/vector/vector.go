@@ -52,7 +52,7 @@ func KindOf(t types.Type) Kind {
 		return Bool
 	case t.ID.IsFloat():
 		return Float
-	case t.ID.IsText(), t.ID.IsBinary(), t.ID == types.Unknown:
+	case t.ID.IsText(), t.ID.IsBinary(), t.ID == types.Record, t.ID == types.Unknown:
 		return Text
 	case t.ID == types.Interval:
 		return Interval

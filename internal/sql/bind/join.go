@@ -31,7 +31,11 @@ func (b *block) join(n *ast.JoinExpr, lateral scope) (source, error) {
 	if kind.PadsLeft() {
 		b.markRows(&left)
 	}
-	lateral = scope{slices.Concat(lateral.relations, left.scope.relations), slices.Concat(lateral.fields, left.scope.fields)}
+	if len(lateral.relations)+len(lateral.fields) == 0 {
+		lateral = left.scope
+	} else {
+		lateral = scope{slices.Concat(lateral.relations, left.scope.relations), slices.Concat(lateral.fields, left.scope.fields)}
+	}
 	right, err := b.fromItem(n.Rarg, lateral)
 	if err != nil {
 		return source{}, err

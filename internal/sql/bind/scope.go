@@ -73,14 +73,29 @@ type scope struct {
 	fields    []field
 }
 
-// beside returns the scope of a cross join.
+// beside returns the scope of a cross join. It extends s in place, so it must not be called twice on one scope.
 func (s scope) beside(other scope) (scope, error) {
 	for _, r := range other.relations {
 		if slices.ContainsFunc(s.relations, func(mine *relation) bool { return mine.name == r.name }) {
 			return scope{}, sqlerr.New(sqlerr.DuplicateAlias, `table name "%s" specified more than once`, r.name)
 		}
 	}
-	return scope{slices.Concat(s.relations, other.relations), slices.Concat(s.fields, other.fields)}, nil
+	return scope{append(s.relations, other.relations...), append(s.fields, other.fields...)}, nil
+}
+
+// rewrite applies f to everything that s makes visible. It may meet an expression twice.
+func (s scope) rewrite(f func(plan.Expr) plan.Expr) {
+	rewriteAll := func(fields []field) {
+		for i := range fields {
+			fields[i].expr = f(fields[i].expr)
+		}
+	}
+	rewriteAll(s.fields)
+	for _, r := range s.relations {
+		if rewriteAll(r.fields); r.marker != nil {
+			r.marker = f(r.marker)
+		}
+	}
 }
 
 // column binds a reference to a column.
@@ -103,8 +118,10 @@ func (c *clause) findColumn(ref *ast.ColumnRef) (*clause, field, error) {
 	path := words(ref.Fields)
 	name := path[len(path)-1]
 	owner, visible, written := c, c.scope.fields, `"`+name+`"`
-	matches := named(visible, name)
-	if len(path) > 1 {
+	var matches []field
+	if len(path) == 1 {
+		matches = named(visible, name)
+	} else {
 		var r *relation
 		var err error
 		if owner, r, err = c.findRelation(ref); err != nil {

@@ -51,7 +51,13 @@ func (q *selection) addTarget(item *ast.ResTarget) error {
 	if i := len(q.targets); i < len(q.wanted) {
 		literalType = q.wanted[i].Type
 	}
-	t, err := bindTarget(c, item.Val, literalType)
+	var t *target
+	var err error
+	if q.shown && len(q.tree.DistinctClause) == 0 && c.isRecord(item.Val) {
+		t, err = c.recordTarget(item.Val)
+	} else {
+		t, err = bindTarget(c, item.Val, literalType)
+	}
 	if err != nil {
 		return err
 	}
@@ -168,6 +174,14 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 
 // findTarget returns the item of the select list that a number or a bare name in GROUP BY or ORDER BY means, or nil.
 func (q *selection) findTarget(node *ast.Node, construct string) (*target, error) {
+	t, err := q.namedTarget(node, construct)
+	if t != nil && t.showsRecord() {
+		return nil, sqlerr.Unsupported("a row as a value in " + construct).At(location(node))
+	}
+	return t, err
+}
+
+func (q *selection) namedTarget(node *ast.Node, construct string) (*target, error) {
 	if constant := node.GetAConst(); constant != nil {
 		if constant.GetIval() == nil {
 			return nil, errorIn(node, sqlerr.SyntaxError, "non-integer constant in %s", construct)
@@ -201,7 +215,7 @@ func bareName(node *ast.Node) (string, bool) {
 func (q *selection) targetFor(c *clause, node *ast.Node) (*target, error) {
 	for _, t := range q.targets {
 		// Each binding of a subquery has columns of its own, so only the trees can be compared.
-		if len(t.clause.steps) > 0 && sameTree(t.node, node) {
+		if len(t.clause.steps) > 0 && !t.showsRecord() && sameTree(t.node, node) {
 			return t, nil
 		}
 	}

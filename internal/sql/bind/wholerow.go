@@ -7,13 +7,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// There is no record type. A whole-row reference, t or t.*, is taken apart by the construct around it.
+// No plan holds a record. A whole-row reference, t or t.*, is taken apart by the construct around it.
 
 // presenceName names a relation's presence as if it were a column. No statement can hold a NUL.
 const presenceName = "\x00"
@@ -44,11 +42,11 @@ func (b *block) markRows(side *source) {
 	}
 }
 
-// addRowNames adds each t that a tree has as a bare name or as t.*, unless that is an item of a select list.
+// addRowNames adds each t that a tree has as a bare name, or as t.* other than in a select list.
 func addRowNames(tree protoreflect.ProtoMessage, names map[string]bool) {
 	switch n := tree.(type) {
 	case *ast.ResTarget:
-		if n.Val.GetColumnRef() != nil {
+		if ref := n.Val.GetColumnRef(); ref != nil && isStar(ref) {
 			return
 		}
 	case *ast.ColumnRef:
@@ -115,97 +113,4 @@ func (c *clause) countingPresence(n *ast.FuncCall) *ast.FuncCall {
 		n.Args[0] = presenceOf(row)
 	}
 	return n
-}
-
-// recordValue is a row as a value.
-type recordValue struct {
-	members []operand
-	// present is true, or NULL if the record as a whole is.
-	present plan.Expr
-}
-
-// isRecord reports whether an expression is a row constructor or a whole-row reference.
-func (c *clause) isRecord(node *ast.Node) bool {
-	return node.GetRowExpr() != nil || c.wholeRow(node) != nil
-}
-
-// record binds a whole-row reference, or any other expression as row does.
-func (c *clause) record(node *ast.Node) (r recordValue, err error) {
-	row := c.wholeRow(node)
-	if row == nil {
-		r.present = constantOf(types.NewBool(true))
-		r.members, err = c.row(node)
-		return r, err
-	}
-	if r.present, err = c.bareExpr(presenceOf(row)); err == nil {
-		r.members, err = c.starOperands(row)
-	}
-	return r, err
-}
-
-// ifPresent returns e, or NULL where the record is.
-func (r recordValue) ifPresent(e plan.Expr) plan.Expr {
-	if !readsColumn(r.present) {
-		return e
-	}
-	return &plan.Case{Conditions: []plan.Expr{r.present}, Results: []plan.Expr{e, null(e.Type())}, T: e.Type()}
-}
-
-// compareRecords tests two records for equality. Unlike in a comparison of two constructors, NULL members are equal.
-func (c *clause) compareRecords(op types.Comparison, n *ast.A_Expr) (plan.Expr, error) {
-	sides, err := mapOrFail([]*ast.Node{n.Lexpr, n.Rexpr}, c.record)
-	if err != nil {
-		return nil, err
-	}
-	left, right := sides[0], sides[1]
-	switch {
-	case plan.IsInequality(op):
-		return nil, unsupported(n.Location, "comparing whole rows with "+op.String())
-	case len(left.members) != len(right.members):
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
-	}
-	var tests []plan.Expr
-	for i, l := range left.members {
-		r := right.members[i]
-		if l.id() != r.id() {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", l.id(), r.id(), i+1)
-		}
-		same, err := compare(types.NotDistinct, l, r, n.Location)
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, same)
-	}
-	if op.IsNullSafe() {
-		tests = append(tests, &plan.Compare{Op: types.NotDistinct, Left: left.present, Right: right.present})
-		return negateIf(op == types.Distinct, allOf(tests)), nil
-	}
-	return left.ifPresent(right.ifPresent(negateIf(op == types.NotEqual, allOf(tests)))), nil
-}
-
-// castOrRecordText binds a cast. That of a record to a text type writes it as (1,"a b",).
-func (c *clause) castOrRecordText(n *ast.TypeCast) (plan.Expr, error) {
-	if !c.isRecord(n.Arg) {
-		return c.typeCast(n)
-	}
-	to, err := typeOf(n.TypeName)
-	if err != nil {
-		return nil, err
-	}
-	if !to.ID.IsText() {
-		return nil, errorAt(n.Location, sqlerr.CannotCoerce, "cannot cast type record to %s", to.ID)
-	}
-	r, err := c.record(n.Arg)
-	if err != nil {
-		return nil, err
-	}
-	members, err := mapOrFail(r.members, settle)
-	if err != nil {
-		return nil, err
-	}
-	text := &plan.Call{Name: function.RecordText, Args: members, T: types.Text.Type()}
-	if len(members) == 0 {
-		return cast(operand{expr: r.ifPresent(constantOf(types.NewText("()")))}, to, true)
-	}
-	return cast(operand{expr: r.ifPresent(text)}, to, true)
 }

@@ -25,6 +25,8 @@ func grammarError(err error, text string) *sqlerr.Error {
 		code = sqlerr.CharacterNotInRepertoire
 	case strings.HasPrefix(cause.Message, "precision for type"):
 		code = sqlerr.InvalidParameterValue
+	case strings.HasPrefix(cause.Message, "frame "):
+		code = sqlerr.WindowingError
 	}
 	return sqlerr.New(code, "%s", cause.Message).At(byteOffset(text, cause.Cursorpos-1))
 }
