@@ -114,7 +114,7 @@ func (c *clause) recordTarget(node *ast.Node) (*target, error) {
 		return nil, err
 	}
 	name, _ := c.labelOf(node)
-	return &target{name, operand{text, node}, c}, nil
+	return &target{label: name, operand: operand{text, node}, clause: c}, nil
 }
 
 // showsRecord reports whether recordTarget made t. A text is not ordered as a record is, so nothing may compare it.

@@ -90,7 +90,8 @@ func (b *block) setOperation(s *ast.SelectStmt) (*union, error) {
 	return &union{append(left.arms, right.arms...), !s.All, left.targets}, b.ctx.Err()
 }
 
-// setOperand binds one side of a set operation. A literal in its select list is still of unknown type.
+// setOperand binds one side of a set operation. A literal in its select list is still of unknown type,
+// unless the side itself compares it.
 func (b *block) setOperand(s *ast.SelectStmt) (*union, error) {
 	if isSetOperation(s) && !hasOwnClauses(s) {
 		return b.setOperation(s)
@@ -102,11 +103,8 @@ func (b *block) setOperand(s *ast.SelectStmt) (*union, error) {
 	values := bound.operands()
 	plainDistinct := len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() == nil
 	for i, t := range bound.targets {
-		// DISTINCT settles a literal's type, and so does GROUP BY, after which it is no constant.
-		if _, constant := t.expr.(*plan.Const); constant && t.node.GetAConst() != nil && !plainDistinct {
-			if values[i].expr, err = t.clause.timedLiteral(t.node.GetAConst()); err != nil {
-				return nil, err
-			}
+		if t.unknown != nil && !plainDistinct {
+			values[i].expr = t.unknown
 		}
 	}
 	return &union{arms: []arm{{bound.root, values}}, targets: bound.targets}, nil

@@ -18,6 +18,8 @@ type target struct {
 	label
 	operand
 	clause *clause
+	// unknown is the literal that expr was made from, until sorting or grouping on the target settles its type.
+	unknown plan.Expr
 }
 
 // maxTargets is PostgreSQL's limit.
@@ -73,6 +75,10 @@ func (q *selection) targetClause() *clause { return &clause{block: q.block, scop
 
 func bindTarget(c *clause, node *ast.Node, literalType types.Type) (*target, error) {
 	o, err := c.expr(node)
+	var unknown plan.Expr
+	if err == nil && o.isUnknown() {
+		unknown = o.expr
+	}
 	if _, large := oversized(o.expr); err == nil && (o.isUnknown() || large && literalType.ID.IsFloat()) {
 		o.expr, err = convert(o, literalType)
 	}
@@ -80,7 +86,7 @@ func bindTarget(c *clause, node *ast.Node, literalType types.Type) (*target, err
 		return nil, err
 	}
 	name, _ := c.labelOf(node)
-	return &target{name, o, c}, nil
+	return &target{name, o, c, unknown}, nil
 }
 
 func (q *selection) addStar(node *ast.Node) error {
@@ -112,7 +118,7 @@ func (q *selection) addFields(outer *clause, fields []field, star *ast.Node) {
 	for _, f := range fields {
 		c := q.targetClause()
 		c.read(cmp.Or(outer, c), f, at)
-		q.targets = append(q.targets, &target{f.label, operand{f.expr, star}, c})
+		q.targets = append(q.targets, &target{label: f.label, operand: operand{f.expr, star}, clause: c})
 	}
 }
 
@@ -175,10 +181,14 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 // findTarget returns the item of the select list that a number or a bare name in GROUP BY or ORDER BY means, or nil.
 func (q *selection) findTarget(node *ast.Node, construct string) (*target, error) {
 	t, err := q.namedTarget(node, construct)
-	if t != nil && t.showsRecord() {
+	if t == nil {
+		return nil, err
+	}
+	if t.showsRecord() {
 		return nil, sqlerr.Unsupported("a row as a value in " + construct).At(location(node))
 	}
-	return t, err
+	t.unknown = nil
+	return t, nil
 }
 
 func (q *selection) namedTarget(node *ast.Node, construct string) (*target, error) {

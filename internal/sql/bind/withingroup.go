@@ -75,7 +75,7 @@ func (s *callSite) directArguments() ([]operand, error) {
 	}
 	s.inner.steps = append(s.inner.steps, c.steps...)
 	for _, arg := range args {
-		s.owner.direct = append(s.owner.direct, &target{exprLabel, arg, c})
+		s.owner.direct = append(s.owner.direct, &target{label: exprLabel, operand: arg, clause: c})
 	}
 	return args, nil
 }
