@@ -14,6 +14,8 @@ const (
 	// Pairs of sampled rows are tried a batch at a time, until enoughHits have passed or mostPairs were tried.
 	enoughHits = 30
 	mostPairs  = 1 << 16
+	// triesPerPair stops it sooner for tiny samples, whose every pair has then most likely been drawn.
+	triesPerPair = 4
 	// LeastShare is the smallest share of pairs that sampling can tell from none.
 	LeastShare = 1.0 / mostPairs
 	// bandShare is the guess for a value between two bounds, or for two periods that overlap.
@@ -90,6 +92,16 @@ func (s sampled) draw(a *vector.Arena, random *rand.Rand) []uint32 {
 	return rows
 }
 
+func pairsWorthTrying(samples []sampled) int {
+	pairs, counted := triesPerPair, map[relation]bool{}
+	for _, sample := range samples {
+		if !counted[sample.scan] {
+			pairs, counted[sample.scan] = min(pairs*sample.values.Len(), mostPairs), true
+		}
+	}
+	return pairs
+}
+
 // tryPairs counts the random pairings of sampled rows that pass. It tries none unless every column that the conditions
 // read has a fair sample, and none of them fails.
 func (e *Estimator) tryPairs(n *plan.Join, conditions []plan.Expr) (hits, tried int) {
@@ -119,7 +131,7 @@ func (e *Estimator) tryPairs(n *plan.Join, conditions []plan.Expr) (hits, tried 
 	defer a.Close()
 	// The seed is fixed so that a statement always gets the same plan.
 	random := rand.New(rand.NewPCG(1, 1))
-	for hits < enoughHits && tried < mostPairs {
+	for limit := pairsWorthTrying(samples); hits < enoughHits && tried < limit; {
 		mark := a.Mark()
 		batch, picked := a.Batch(vector.MaxRows, len(columns)), map[relation][]uint32{}
 		for i, sample := range samples {
