@@ -9,7 +9,7 @@ import (
 
 func TestQueriesParseAndReplay(t *testing.T) {
 	var all strings.Builder
-	for seed := range uint64(12) {
+	for seed := range uint64(20) {
 		schema := NewSchema(seed)
 		for number := range 50 {
 			script := func(s *Schema) string {
