@@ -4,16 +4,18 @@
 //	rewrite   expressions are simplified
 //	unnest    correlated subqueries become joins
 //	rewrite   shared rows move to the top, and conditions down to the scans
-//	order     inner joins are ordered by their estimated output
+//	order     joins are ordered by their estimated cost
+//	early     work that joins would multiply moves beneath them
 //	rewrite   an uncorrelated EXISTS gets a limit, equalities become keys, and unread columns are dropped
 //	order     each join builds its smaller side, or the one that is better to search
 //	rewrite   what is the same in every round of a recursion is marked to run once
 //
-// No pass changes a result. Only order consults statistics, so a plan without joins costs none.
+// No pass changes a result. Only order and early consult statistics, so a plan without joins costs none.
 package optimize
 
 import (
 	"github.com/tenondb/tenon/internal/invariants"
+	"github.com/tenondb/tenon/internal/optimize/early"
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/optimize/order"
 	"github.com/tenondb/tenon/internal/optimize/rewrite"
@@ -45,6 +47,7 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 		if !o.KeepJoinOrder {
 			n = order.Joins(defined(n, e), e, o.Nodes)
 		}
+		n = early.Work(defined(n, e), columns, e)
 	}
 	n = rewrite.LimitExists(rewrite.DropFences(n))
 	if !o.NoHashJoin {

@@ -39,6 +39,16 @@ func Rewrite(e Expr, f func(Expr) Expr) Expr {
 	return f(e)
 }
 
+// Replace returns e with each part that is written like old replaced.
+func Replace(e, old, replacement Expr) Expr {
+	return Rewrite(e, func(part Expr) Expr {
+		if Equal(part, old) {
+			return replacement
+		}
+		return part
+	})
+}
+
 // IsVolatile reports whether e can differ between two evaluations on the same row.
 func IsVolatile(e Expr) bool {
 	return Contains(e, func(e Expr) bool {

@@ -56,9 +56,9 @@ func Compile(e plan.Expr, input []plan.Column) (Expr, error) {
 		value := vector.FromValues(e.Type(), e.Value)
 		return func(a *vector.Arena, b *vector.Batch) (*vector.Vector, error) { return a.Repeat(value, b.Rows), nil }, nil
 	case *plan.And:
-		return logical(operands, false), nil
+		return connective{operands, plan.Map(e.Args, onlyCompares), false}.eval, nil
 	case *plan.Or:
-		return logical(operands, true), nil
+		return connective{operands, plan.Map(e.Args, onlyCompares), true}.eval, nil
 	case *plan.Case:
 		return caseOf(vector.KindOf(e.T), operands[:len(e.Conditions)], operands[len(e.Conditions):]), nil
 	case *plan.Coalesce:

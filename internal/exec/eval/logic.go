@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/tenondb/tenon/internal/kernel"
+	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
@@ -59,39 +60,70 @@ func equals(a *vector.Arena, v *vector.Vector, want bool) []bool {
 	return known
 }
 
-// logical is OR if the decisive value is true, and AND if it is false.
-func logical(operands List, decisive bool) Expr {
-	return func(a *vector.Arena, b *vector.Batch) (*vector.Vector, error) {
-		decided, result := vector.Zeroed[bool](a, b.Rows), a.New(vector.Bool, b.Rows)
-		rest := everyRow(a, b)
-		for i, operand := range operands {
-			v, err := operand(a, rest.batch)
-			if err != nil {
-				return nil, err
-			}
-			v = a.Flat(v)
-			if v.Nulls != nil && result.Nulls == nil {
-				result.Nulls = vector.Zeroed[bool](a, b.Rows)
-			}
-			for row, null := range v.Nulls {
-				result.Nulls[rest.positions[row]] = result.Nulls[rest.positions[row]] || null
-			}
-			decides := equals(a, v, decisive)
-			kernel.Scatter(decided, decides, rest.positions)
-			if i+1 < len(operands) {
-				if rest = rest.where(decides, false); rest.batch.Rows == 0 {
-					break
-				}
-			}
+// sparseShare is the share of undecided rows below which it pays to pick them out for a comparison.
+const sparseShare = 8
+
+// connective is OR if the decisive value is true, and AND if it is false.
+type connective struct {
+	operands List
+	// plain says of each operand that it only compares: it may see decided rows too, which is faster than skipping them.
+	plain    []bool
+	decisive bool
+}
+
+// onlyCompares reports whether e is cheap and cannot fail.
+func onlyCompares(e plan.Expr) bool {
+	return !plan.Contains(e, func(e plan.Expr) bool {
+		switch e.(type) {
+		case plan.Column, *plan.Const, *plan.Compare, *plan.InList, *plan.IsNull, *plan.Not, *plan.And, *plan.Or:
+			return false
 		}
-		if result.Nulls != nil {
-			kernel.AndNot(result.Nulls, result.Nulls, decided)
+		return true
+	})
+}
+
+func (c connective) eval(a *vector.Arena, b *vector.Batch) (*vector.Vector, error) {
+	decided, result := vector.Zeroed[bool](a, b.Rows), a.New(vector.Bool, b.Rows)
+	for i, operand := range c.operands {
+		undecided := b.Rows - kernel.Count(decided)
+		if undecided == 0 {
+			break
 		}
-		if copy(result.Bools(), decided); !decisive {
-			kernel.Not(result.Bools(), decided)
+		// With rows picked out, the rest of the operands give one value.
+		var rows []uint32
+		seen := b
+		if undecided < b.Rows && (!c.plain[i] || undecided*sparseShare < b.Rows) {
+			rows = kernel.Positions(vector.Scratch[uint32](a, b.Rows), decided, false)
+			seen, operand = a.Select(b, rows), connective{c.operands[i:], c.plain[i:], c.decisive}.eval
 		}
-		return result, nil
+		v, err := operand(a, seen)
+		if err != nil {
+			return nil, err
+		}
+		v = a.Flat(v)
+		kernel.Or(decided, decided, spread(a, equals(a, v, c.decisive), rows, b.Rows))
+		if result.Nulls = a.EitherNull(result.Nulls, spread(a, v.Nulls, rows, b.Rows)); rows != nil {
+			break
+		}
 	}
+	if nulls := result.Nulls; nulls != nil {
+		result.Nulls = vector.Scratch[bool](a, b.Rows)
+		kernel.AndNot(result.Nulls, nulls, decided)
+	}
+	if copy(result.Bools(), decided); !c.decisive {
+		kernel.Not(result.Bools(), decided)
+	}
+	return result, nil
+}
+
+// spread returns a mask over all the rows, given one over those at positions, or over all if that is nil.
+func spread(a *vector.Arena, mask []bool, positions []uint32, rows int) []bool {
+	if mask == nil || positions == nil {
+		return mask
+	}
+	all := vector.Zeroed[bool](a, rows)
+	kernel.Scatter(all, mask, positions)
+	return all
 }
 
 // pieces gathers the results of operands that each saw some of the rows.

@@ -86,6 +86,15 @@ func (c *keyCodec) encode(w *exec.Worker, rows int, columns []*vector.Vector) []
 	return words
 }
 
+// rulesOut reports whether a column's bounds alone show that no row has the first key, as they often do in sorted data.
+func (c *keyCodec) rulesOut(v *vector.Vector) bool {
+	if len(c.digits) == 0 || v.Kind != vector.Int || v.Scale != c.digits[0].scale {
+		return false
+	}
+	d := c.digits[0]
+	return v.Bounds.Max < d.low || v.Bounds.Min > d.low+int64(d.count-1)
+}
+
 // equal returns which pairs of rows have the same keys, given that neither word is 0.
 func (c *keyCodec) equal(a *vector.Arena, probe, build []*vector.Vector, candidates pairs) []bool {
 	same := vector.Scratch[bool](a, candidates.len())

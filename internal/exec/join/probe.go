@@ -40,6 +40,9 @@ func (p *prober) push(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
+	if p.only != nil && !p.preservesProbe() && p.doubts == nil && len(keys) > 0 && p.only.codec.rulesOut(keys[0]) {
+		return nil
+	}
 	in, computed := p.withPathValues(a, probeBatch{Batch: b, keys: keys})
 	if computed || b.Rows == 1 {
 		return p.probe(in)

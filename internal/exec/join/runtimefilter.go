@@ -70,6 +70,9 @@ func (f RuntimeFilter) Open(w *exec.Worker, next exec.Consumer) (exec.Consumer, 
 		if err != nil {
 			return next(b) // the row at fault may never reach the join
 		}
+		if f.Set.codec.rulesOut(key) {
+			return nil
+		}
 		found := vector.Scratch[uint32](a, b.Rows)
 		f.Set.index.find(a, found, f.Set.codec.encode(w, b.Rows, []*vector.Vector{key}))
 		rows := nonZero(a, found)

@@ -25,14 +25,16 @@ func Place(root plan.Node, e *estimate.Estimator) plan.Node {
 		if join.BuildLeft {
 			probe = &join.Right
 		}
-		unfiltered := *probe
+		unfiltered, build := original.Sides()
 		for i, key := range join.Keys {
 			last++
-			d := descent{use: plan.FilterUse{ID: last, Key: key.Left}, nullSafe: key.NullSafe, adjacent: true}
+			d := descent{use: plan.FilterUse{ID: last, Key: key.Left}, nullSafe: key.NullSafe, adjacent: true, estimator: e}
+			buildKey := key.Right
 			if join.BuildLeft {
-				d.use.Key = key.Right
+				d.use.Key, buildKey = key.Right, key.Left
 			}
 			distinct := e.Distinct(unfiltered, d.use.Key)
+			d.share = e.Distinct(build, buildKey) / distinct
 			*probe = d.into(*probe)
 			join.Filters = append(join.Filters, plan.FilterSource{ID: last, Key: i, ProbeDistinct: distinct, Adjacent: d.adjacent})
 		}
@@ -53,7 +55,13 @@ type descent struct {
 	use      plan.FilterUse
 	nullSafe bool
 	adjacent bool
+	// share is how many of the probe's rows are expected to find a match.
+	share     float64
+	estimator *estimate.Estimator
 }
+
+// manyLeft is the share of rows that costs about as much to pick out as all of them cost to look up.
+const manyLeft = 0.2
 
 // into returns n with the filter at or beneath its top.
 func (d *descent) into(n plan.Node) plan.Node {
@@ -82,8 +90,12 @@ func (d *descent) passage(n plan.Node) int {
 	_, isColumn := d.use.Key.(plan.Column)
 	switch n := n.(type) {
 	case *plan.Filter:
-		// A scan's own conditions are cheaper, so they go first.
 		if len(n.Input.Inputs()) > 0 {
+			return 0
+		}
+		// A scan's own conditions are cheaper, so they go first unless they leave many more rows.
+		if isColumn && d.estimator.Rows(n) > d.estimator.Rows(n.Input)*max(manyLeft, d.share/manyLeft) {
+			d.adjacent = false
 			return 0
 		}
 	case *plan.HashShare:

@@ -33,12 +33,7 @@ func (s *subquery) compute(l *lifted, e plan.Expr) plan.Column {
 	}
 	for i, condition := range l.conditions {
 		if !analyze.Has(guards, condition) {
-			l.conditions[i] = plan.Rewrite(condition, func(part plan.Expr) plan.Expr {
-				if plan.Equal(part, e) {
-					return column
-				}
-				return part
-			})
+			l.conditions[i] = plan.Replace(condition, e, column)
 		}
 	}
 	l.node = analyze.Extend(l.node, []plan.Column{column}, []plan.Expr{analyze.When(guards, e)})
