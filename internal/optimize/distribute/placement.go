@@ -93,9 +93,10 @@ func (r placed) projected(n *plan.Project) placed {
 	return r.under(n)
 }
 
-// groups reports whether rows that agree on the columns are on one node.
+// groups reports whether rows that agree on the columns are on one node. With no columns they never count as such:
+// the other nodes would each add a total of no rows.
 func (r placed) groups(columns []plan.Column) bool {
-	return slices.ContainsFunc(r.hashings, func(h hashing) bool {
+	return len(columns) > 0 && slices.ContainsFunc(r.hashings, func(h hashing) bool {
 		return !h.padded && h.isOfColumns() && plan.Reads(h.keys...).Within(plan.SetOf(columns...))
 	})
 }
