@@ -33,7 +33,7 @@ type options struct {
 
 const usage = `usage: go run . [flags] [SUITE...]
 
-A suite is equi (the default), range, sweep, materialize, tpch, tpcds, csv, parquet, or the path of a .sql file.
+A suite is equi (the default), range, sweep, materialize, analytic, tpch, tpcds, csv, parquet, or the path of a .sql file.
 
 `
 

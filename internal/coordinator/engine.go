@@ -35,6 +35,8 @@ type Stress struct {
 	BatchRows    int
 	ConstantHash bool
 	NoOptimizer  bool
+	// EarlyWork moves work beneath joins wherever that is right, and not only where it pays.
+	EarlyWork bool
 	// Serialize sends each fragment through its encoded form.
 	Serialize bool
 }

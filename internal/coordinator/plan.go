@@ -22,6 +22,7 @@ func (s *statement) plan(root plan.Node, forClient bool) (_ plan.Node, site plan
 		Nodes:         config.Nodes,
 		KeepJoinOrder: s.settings.joinReordering == reorderNone,
 		NoHashJoin:    nestedLoops,
+		EarlyWork:     config.Stress.EarlyWork,
 		NoRewrites:    config.Stress.NoOptimizer,
 	})
 	if err != nil {

@@ -33,6 +33,8 @@ type Options struct {
 	NoHashJoin bool
 	// NoRewrites does only what execution needs: it unnests subqueries, limits EXISTS and finds keys.
 	NoRewrites bool
+	// EarlyWork is for tests: work moves beneath joins whatever that costs.
+	EarlyWork bool
 }
 
 // Plan returns a plan with the rows of root, and with its columns in their order.
@@ -47,7 +49,7 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 		if !o.KeepJoinOrder {
 			n = order.Joins(defined(n, e), e, o.Nodes)
 		}
-		n = early.Work(defined(n, e), columns, e)
+		n = early.Work(defined(n, e), columns, e, o.EarlyWork)
 	}
 	n = rewrite.LimitExists(rewrite.DropFences(n))
 	if !o.NoHashJoin {

@@ -23,7 +23,7 @@ var reruns = []rerun{
 	{name: "three nodes", nodes: 3, stress: coordinator.Stress{Serialize: true}, pinsStreams: true, short: true},
 	{name: "tiny batches", nodes: 3, stress: coordinator.Stress{BatchRows: 3}, short: true},
 	{name: "constant hash", nodes: 3, stress: coordinator.Stress{ConstantHash: true}, quadratic: true},
-	{name: "partitioned", nodes: 3, settings: "set join_distribution_type = partitioned"},
+	{name: "partitioned", nodes: 3, stress: coordinator.Stress{EarlyWork: true}, settings: "set join_distribution_type = partitioned"},
 	{name: "broadcast", nodes: 3, settings: "set join_distribution_type = broadcast"},
 	{name: "merge join", nodes: 3, settings: "set enable_hashjoin = off", short: true},
 	{name: "nested loop", nodes: 3, settings: "set enable_hashjoin = off; set enable_mergejoin = off", quadratic: true},

@@ -65,6 +65,7 @@ var simplerEngines = []func(*coordinator.Config){
 	func(c *coordinator.Config) { c.Stress.BatchRows = 0 },
 	func(c *coordinator.Config) { c.Stress.ConstantHash = false },
 	func(c *coordinator.Config) { c.Stress.NoOptimizer = false },
+	func(c *coordinator.Config) { c.Stress.EarlyWork = false },
 	func(c *coordinator.Config) { c.Stress.Serialize = false },
 }
 

@@ -38,6 +38,7 @@ func (s *Schema) Engine(nodes int) Engine {
 	}
 	stress := coordinator.Stress{
 		BatchRows: pick(d, []int{0, 0, 0, 2, 3, 7}), ConstantHash: d.chance(10), NoOptimizer: d.chance(10), Serialize: d.chance(10),
+		EarlyWork: d.chance(30),
 	}
 	return Engine{coordinator.Config{Nodes: nodes, Threads: d.between(1, 4), Stress: stress}, syntax.List("", statements...)}
 }

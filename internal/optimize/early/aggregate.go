@@ -50,7 +50,7 @@ func (p *planner) aggregateEarly(n *plan.Aggregate) plan.Node {
 			continue
 		}
 		cost := p.aggregationCost(partial, rows) + above*p.Rows(partial)/p.Rows(partial.Input)
-		if saving := worthwhile*above - cost; saving > bestSaving {
+		if saving := worthwhile*above - cost; saving > bestSaving || p.whateverTheCost {
 			best, depth, bestSaving = partial, i+2, saving
 		}
 	}

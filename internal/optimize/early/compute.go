@@ -23,7 +23,7 @@ func (p *planner) computeEarly(n plan.Node) plan.Node {
 			}
 		}
 		for i, s := range path {
-			if rows := p.Rows(s.below()); rows <= fewest {
+			if rows := p.Rows(s.below()); rows <= fewest || p.whateverTheCost {
 				depth, fewest = i+1, rows
 			}
 		}

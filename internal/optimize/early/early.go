@@ -15,13 +15,14 @@ import (
 )
 
 // Work returns a plan with the same rows, whose nodes may pass on more columns. Its joins must have no Keys yet.
-func Work(root plan.Node, columns *plan.Columns, e *estimate.Estimator) plan.Node {
-	return (&planner{e, columns}).visit(root)
+func Work(root plan.Node, columns *plan.Columns, e *estimate.Estimator, whateverTheCost bool) plan.Node {
+	return (&planner{e, columns, whateverTheCost}).visit(root)
 }
 
 type planner struct {
 	*estimate.Estimator
-	columns *plan.Columns
+	columns         *plan.Columns
+	whateverTheCost bool
 }
 
 // visit keeps the nodes that do not change, since the estimator remembers its answers by node.
