@@ -135,21 +135,31 @@ func (s *subquery) liftProject(n *plan.Project, d demand) lifted {
 		return s.lift(n.Input, d)
 	}
 	input := s.liftToRead(n.Input, d)
-	deferred := analyze.Definitions{}
-	maps.Copy(deferred, input.deferred)
-	var columns []plan.Column
+	// A column that is renamed must go, since unnesting an inner subquery may have given its ID a new meaning above.
+	deferred, renamed := analyze.Definitions{}, analyze.Definitions{}
+	output, available := plan.Produces(n), plan.Produces(input.node)
+	var columns, gone []plan.Column
 	var values []plan.Expr
-	for _, column := range n.Columns {
-		if defined[column.ID] == nil {
-			continue
-		}
-		if value := input.deferred.Expand(defined[column.ID]); s.mustWait(value, &input) {
+	for i, column := range n.Columns {
+		switch value := input.deferred.Expand(n.Values[i]); {
+		case analyze.Is(value, column):
+		case s.mustWait(value, &input):
 			deferred[column.ID] = value
-		} else {
+		default:
 			columns, values = append(columns, column), append(values, value)
+			if old, ok := value.(plan.Column); ok && available.Has(old) && !output.Has(old) {
+				renamed[old.ID], gone = column, append(gone, old)
+			}
 		}
 	}
-	return lifted{analyze.Extend(input.node, columns, values), input.conditions, deferred}
+	for id, value := range deferred {
+		deferred[id] = renamed.Expand(value)
+	}
+	if len(columns) > 0 {
+		passed := available.Without(plan.SetOf(gone...)).Pick(input.node.Output())
+		input.node = &plan.Project{Input: input.node, Columns: slices.Concat(passed, columns), Values: append(plan.Exprs(passed), values...)}
+	}
+	return lifted{input.node, renamed.ExpandAll(input.conditions), deferred}
 }
 
 // liftGenerate calls the functions on the outer rows themselves where it may, as for `from a, generate_series(1, a.n)`.
