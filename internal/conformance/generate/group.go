@@ -2,6 +2,8 @@ package generate
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/tenondb/tenon/internal/conformance/syntax"
 )
@@ -20,7 +22,10 @@ func (g *generator) total(s scope, input node, out []*field) node {
 	return queryRole.New("select $$$", labelled(items, out), input, g.having(s.with(aggregates), 10))
 }
 
-var equates = regexp.MustCompile(` (=|in|using) `)
+var (
+	equates     = regexp.MustCompile(` (=|in|using) `)
+	hasSubquery = regexp.MustCompile(`select |\bw\d`)
+)
 
 // groupBy returns GROUP BY and HAVING, and the scope of what follows them.
 func (g *generator) groupBy(s scope, input node) (grouped scope, clauses node) {
@@ -30,6 +35,10 @@ func (g *generator) groupBy(s scope, input node) (grouped scope, clauses node) {
 		if !grouping && g.chance(20) {
 			flat := scope{local: s.local, flat: true}
 			columns[i] = column{node: syntax.New("$", g.around(flat, c, c.kind)), kind: c.kind, private: true}
+		}
+		// PostgreSQL 15 confuses two keys of grouping sets that a subquery defines alike.
+		if grouping && i > 0 && hasSubquery.MatchString(input.String()) {
+			columns[i] = column{node: syntax.New("coalesce($"+strings.Repeat(", $", i)+")", slices.Repeat([]node{c.node}, i+1)...), kind: c.kind, private: true}
 		}
 		keys = append(keys, syntax.Optional("$", columns[i].node))
 	}

@@ -79,5 +79,9 @@ func (g *generator) frame(units ...string) node {
 	start := g.between(0, last-2)
 	end := g.between(max(start, 1), last)
 	exclude := g.oneOf("", "", "", "", "", " exclude current row", " exclude group", " exclude ties")
+	// PostgreSQL 15's nth_value and its kin take the current row to be in a frame that excludes ties.
+	if current := last / 2; exclude == " exclude ties" && (start > current || end < current) {
+		exclude = " exclude group"
+	}
 	return syntax.Optional(" "+g.oneOf(units...)+" between "+frameBounds[start]+" and "+frameBounds[end]+"$", syntax.Optional(exclude))
 }
