@@ -33,7 +33,7 @@ const (
 	IgnoresOrder OrderEffect = iota
 	// VariesWithOrder is for a result that is right in any order but not the same: a sum of floats, or any_value.
 	VariesWithOrder
-	// ShowsOrder is for string_agg. Update and Merge both put their input after what a group already has.
+	// ShowsOrder is for string_agg and array_agg. Update and Merge both put their input after what a group already has.
 	ShowsOrder
 	// WithinGroup is for the ordered-set aggregates. They have no state that can be merged, and no use over a window.
 	WithinGroup
@@ -60,7 +60,9 @@ var aggregates = map[string]aggregateChoice{
 	"bit_xor":   bitAggregate(xorBits),
 	"any_value": ofOneArgument(anyValue),
 
-	"string_agg": stringAggregate,
+	"string_agg":   stringAggregate,
+	ArrayAggregate: ofOneArgument(arrayAggregate),
+	JoinArrays:     joinArrays,
 
 	"var_pop":     spread{}.aggregate(),
 	"var_samp":    spread{ofSample: true}.aggregate(),
@@ -88,7 +90,9 @@ var aggregates = map[string]aggregateChoice{
 }
 
 // IsAggregate reports whether name is an aggregate function's.
-func IsAggregate(name string) bool { return aggregates[name] != nil && name != CountRows }
+func IsAggregate(name string) bool {
+	return aggregates[name] != nil && name != CountRows && name != JoinArrays
+}
 
 // ResolveAggregate chooses an overload as PostgreSQL does. The name count with no arguments is count(*).
 // What an ordered-set aggregate sorts is its last argument.
@@ -101,14 +105,22 @@ func ResolveAggregate(name string, args []types.Type) (*Aggregate, error) {
 	if choose == nil {
 		return nil, c.failure(false)
 	}
+	if name == ArrayAggregate && len(args) == 1 && args[0].ID.IsArray() {
+		return nil, types.ErrDimensions()
+	}
 	found := choose(c.args)
 	if found == nil {
 		// Where an argument of unknown type is all that is wrong, several overloads would take it.
 		last := len(args) - 1
 		return nil, c.failure(last >= 0 && args[last].ID == types.Unknown && choose(append(c.args[:last:last], types.Int)) != nil)
 	}
-	if found.Result.ID == types.Char {
+	switch id := found.Result.ID; {
+	case id == types.Char:
 		found.Result = args[len(args)-1] // its length pads the output
+	case name == JoinArrays:
+		found.Result = args[0]
+	case id.Element() == types.Record:
+		found.Result.Members = args[len(args)-1].Members
 	}
 	return found, nil
 }

@@ -16,8 +16,12 @@ func Cast(from, to types.Type, explicit bool) (Kernel, error) {
 	switch {
 	case !CanCast(from.ID, to.ID, Explicit):
 		return nil, sqlerr.New(sqlerr.CannotCoerce, "cannot cast type %s to %s", from.ID, to.ID)
-	case from == to:
+	case from == to, from.ID == types.Record && to.ID == types.Record:
 		return unchanged, nil
+	case to.ID.IsArray():
+		return castToArray(from, to, explicit)
+	case to.ID == types.Record:
+		return nil, sqlerr.Unsupported("input of a record from text")
 	case to.ID.IsText():
 		return castToText(from, to, explicit), nil
 	case vector.KindOf(from) == vector.Text:
@@ -43,7 +47,7 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 		return types.AppendInt(out, flat.Ints()[at])
 	case types.Real, types.Double:
 		return types.AppendFloat(out, flat.Floats()[at], t.ID)
-	case types.Text, types.Varchar, types.Char, types.Record, types.Unknown:
+	case types.Text, types.Varchar, types.Char:
 		return types.AppendPaddedText(out, flat.Text(at), t)
 	case types.Date:
 		return types.AppendDate(out, flat.Ints()[at])
@@ -55,12 +59,11 @@ func AppendText(out []byte, t types.Type, flat *vector.Vector, at int) []byte {
 		return types.AppendTime(out, flat.Ints()[at])
 	case types.Interval:
 		return types.AppendInterval(out, flat.Intervals()[at])
-	case types.UUID:
-		return types.AppendUUID(out, flat.Text(at))
-	case types.Bytea:
-		return types.AppendBytea(out, flat.Text(at))
 	}
-	if flat.Kind == vector.Int {
+	switch flat.Kind {
+	case vector.Text:
+		return types.AppendBytesText(out, flat.Text(at), t)
+	case vector.Int:
 		return types.AppendDecimal(out, types.NewDecimal(flat.Ints()[at], flat.Scale))
 	}
 	return types.AppendDecimal(out, flat.Decimals()[at])
@@ -117,6 +120,11 @@ func castFromText(from, to types.Type) Kernel {
 		return writing(func(out []byte, r row) ([]byte, error) { return types.ParseUUID(out, r.text(0)) }).after(0, output(from))
 	case types.Bytea:
 		return writing(func(out []byte, r row) ([]byte, error) { return types.ParseBytea(out, r.text(0)) }).after(0, output(from))
+	case types.Regtype:
+		return writing(func(out []byte, r row) ([]byte, error) {
+			id, err := types.ParseRegtype(r.text(0))
+			return append(out, id.String()...), err
+		})
 	case types.Interval:
 		return perRow(func(r row) (types.Duration, error) { return types.ParseInterval(r.text(0)) })
 	}

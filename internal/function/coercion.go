@@ -1,6 +1,10 @@
 package function
 
-import "github.com/tenondb/tenon/internal/types"
+import (
+	"cmp"
+
+	"github.com/tenondb/tenon/internal/types"
+)
 
 // CastContext is how deliberate a cast is. Each context allows the casts of those before it.
 type CastContext uint8
@@ -19,6 +23,8 @@ func CanCast(from, to types.ID, context CastContext) bool {
 		return true
 	case to == types.Unknown:
 		return false
+	case from.IsArray() && to.IsArray():
+		return CanCast(from.Element(), to.Element(), context)
 	case to == types.Time && (from.IsTimestamp() || from == types.Interval):
 		return context >= Assignment
 	case from == types.Time && to == types.Interval:
@@ -73,13 +79,18 @@ func isPreferred(id types.ID) bool {
 }
 
 // CommonType returns the type that holds both a and b, as for CASE. Of two text types it is the first.
-// It has modifiers only if both have the same, and is Unknown only if both are.
+// It has modifiers only if both have the same, and is Unknown only if both are. Unlike records give one with no Members.
 func CommonType(a, b types.Type) (types.Type, bool) {
 	switch {
 	case a == b:
 		return a, true
 	case a.ID == types.Unknown, b.ID == types.Unknown:
-		return max(a.ID, b.ID).Type(), true
+		return cmp.Or(a.Plain(), b.Plain()), true
+	case a.ID.IsArray() && b.ID.IsArray():
+		element, ok := CommonType(a.Element(), b.Element())
+		return element.Array(), ok
+	case a.IsAlike(b):
+		return a.Plain(), true
 	case a.ID == b.ID, a.ID.IsText() && b.ID.IsText():
 		return a.ID.Type(), true
 	case widenAlike(a.ID, b.ID):
@@ -95,8 +106,13 @@ func ComparisonTypes(left, right types.Type) (types.Type, types.Type, bool) {
 	if min(left.ID, right.ID) == types.Time && max(left.ID, right.ID) == types.Interval {
 		common, ok = types.Interval.Type(), true
 	}
-	if !ok {
+	switch {
+	case !ok:
 		return left, right, false
+	case common.ID.IsComposite() && left.ID == right.ID:
+		return left, right, true
+	case common.ID.IsComposite():
+		return common, common, min(left.ID, right.ID) == types.Unknown
 	}
 	return comparedAs(left, right.ID, common.ID), comparedAs(right, left.ID, common.ID), true
 }

@@ -24,9 +24,6 @@ type Scalar struct {
 	Kernel Kernel
 }
 
-// anyType is a parameter that takes an argument as it is.
-const anyType = ^types.ID(0)
-
 // overload is one signature of a name.
 type overload struct {
 	parameters []types.ID
@@ -64,7 +61,7 @@ var scalars = func() registry {
 	r.addQuotes()
 	r.addInterpolations()
 	r.addInspections()
-	r.addSplitElements()
+	r.addSplitArrays()
 	r.addRegexps()
 	r.addFuzzy()
 	r.addCharKeys()
@@ -72,7 +69,11 @@ var scalars = func() registry {
 	r.addExtremes()
 	r.addRowCounts()
 	r.addRecords()
+	r.addArrays()
+	r.addArraySearches()
+	r.addSortKeys()
 	r.addTimes()
+	r.addQuantifiers()
 	return r
 }()
 

@@ -35,10 +35,19 @@ func TestEveryOverloadTakesNulls(t *testing.T) {
 		for _, o := range overloads {
 			var argTypes []types.Type
 			for _, id := range o.parameters {
-				if id == anyType {
+				switch id {
+				case anyType, anyElement:
 					id = types.Date
+				case anyArray:
+					id = types.Date.Array()
 				}
 				argTypes = append(argTypes, id.Type())
+			}
+			if operator, _, quantified := strings.Cut(name, " "); quantified {
+				if operator != "=" {
+					continue // one kernel serves them all
+				}
+				argTypes[1] = argTypes[1].Array()
 			}
 			scalar, err := Resolve(name, argTypes)
 			if err != nil {

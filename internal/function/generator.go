@@ -1,8 +1,6 @@
 package function
 
 import (
-	"slices"
-
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
@@ -80,12 +78,7 @@ func (c *Cursor) Start(args []*vector.Vector, at int) error {
 
 // Reserve begins a vector with room for so many results.
 func (c *Cursor) Reserve(a *vector.Arena, rows int) {
-	kind := vector.KindOf(c.generator.Result)
-	if c.generator.Result.ID == types.Numeric {
-		kind = vector.Decimal
-	}
-	c.out = vector.Over(a, kind, vector.Zeroed[byte](a, rows*kind.Width()), rows)
-	c.out.Nulls = vector.Zeroed[bool](a, rows)
+	c.out = blankVector(a, c.generator.Result, rows)
 }
 
 // Fill writes the row's next results from an index on, as many as there is room for, and returns the index after them.
@@ -107,15 +100,5 @@ func (c *Cursor) Pad(from, to int) {
 
 // Results ends the vector at so many rows, and returns it.
 func (c *Cursor) Results(a *vector.Arena, rows int) *vector.Vector {
-	results := a.Slice(c.out, 0, rows)
-	if !slices.Contains(results.Nulls, true) {
-		results.Nulls = nil
-	}
-	switch results.Kind {
-	case vector.Decimal:
-		return asIntsIfUniform(a, results)
-	case vector.Int:
-		return withTightBounds(a, results)
-	}
-	return results
+	return filledVector(a, c.out, rows)
 }

@@ -24,11 +24,8 @@ func (r registry) addExtremes() {
 			if common.ID == types.Unknown {
 				common = types.Text.Type()
 			}
-			var key Kernel = unchanged
-			if common.HoldsPadding() {
-				key = spelling(common)
-			}
-			return &Scalar{slices.Repeat([]types.Type{common}, len(args)), common, extremeOf(beats, key)}, nil
+			key, err := comparisonKey(common)
+			return &Scalar{slices.Repeat([]types.Type{common}, len(args)), common, extremeOf(beats, key)}, err
 		}}}
 	}
 }

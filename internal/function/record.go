@@ -1,47 +1,47 @@
 package function
 
 import (
-	"bytes"
+	"strconv"
 
 	"github.com/tenondb/tenon/internal/types"
-	"github.com/tenondb/tenon/internal/vector"
 )
 
-// RecordText writes its arguments as PostgreSQL writes a row: (1,"a b",).
-const RecordText = "record_text"
+const (
+	// Row makes a record of its arguments.
+	Row = "make_row"
+	// RowField gives a field of a record. Its arguments are the record, a position from 1, and a NULL of the field's type.
+	RowField = "row_field"
+	// RowIsNull and RowIsNotNull are IS NULL and IS NOT NULL, which of a record ask about every field.
+	RowIsNull    = "row_is_null"
+	RowIsNotNull = "row_is_not_null"
+)
 
 func (r registry) addRecords() {
-	r[RecordText] = []overload{{parameters: []types.ID{anyType}, variadic: true, readsNulls: true, bind: returning(types.Text, recordText)}}
-}
-
-func recordText(argTypes []types.Type) Kernel {
-	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
-		args, _ = flatten(a, args)
-		var member []byte
-		return writeRows(a, rows, args, nil, func(out []byte, r row) ([]byte, error) {
-			separator := byte('(')
-			for i, arg := range r.args {
-				out, separator = append(out, separator), ','
-				if !arg.IsNull(r.at) {
-					member = AppendText(member[:0], argTypes[i], arg, r.at)
-					out = appendMember(out, member)
+	r[Row] = []overload{{parameters: []types.ID{anyType}, variadic: true, bind: func(args []types.Type) (*Scalar, error) {
+		return &Scalar{args, AnonymousRecord(args), packing(args)}, nil
+	}}}
+	r.addGeneric(RowField, func(args []types.Type) (types.Type, Kernel, error) {
+		return args[2], picking(args[2], types.Items.Skip), nil
+	}, types.Record, types.Int, anyType)
+	for name, null := range map[string]bool{RowIsNull: true, RowIsNotNull: false} {
+		r.add(name, types.Bool, perRowWithNulls(func(r row) (bool, error) {
+			for field := range r.items(0).All {
+				if field.IsNull() != null {
+					return false, nil
 				}
 			}
-			return append(out, ')'), nil
-		})
+			return null || !r.isNull(0), nil
+		}), types.Record)
 	}
+	r.markReadsNulls(Row, RowField, RowIsNull, RowIsNotNull)
+	r.markInfallible(Row, RowField, RowIsNull, RowIsNotNull)
 }
 
-func appendMember(out, member []byte) []byte {
-	if len(member) > 0 && !bytes.ContainsAny(member, "\"\\(), \t\n\r\v\f") {
-		return append(out, member...)
+// AnonymousRecord returns the type of ROW(...), whose fields are f1, f2 and so on.
+func AnonymousRecord(members []types.Type) types.Type {
+	fields := make([]types.Field, len(members))
+	for i, t := range members {
+		fields[i] = types.Field{Name: "f" + strconv.Itoa(i+1), Type: t}
 	}
-	out = append(out, '"')
-	for _, b := range member {
-		if b == '"' || b == '\\' {
-			out = append(out, b)
-		}
-		out = append(out, b)
-	}
-	return append(out, '"')
+	return types.RecordOf(fields)
 }

@@ -5,8 +5,10 @@ import (
 	"cmp"
 
 	"github.com/tenondb/tenon/internal/function/regex"
+	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
+	"github.com/tenondb/tenon/internal/vector"
 )
 
 func (r registry) addRegexps() {
@@ -45,14 +47,10 @@ func (r registry) addRegexps() {
 	r.add("substring", text, firstGroup.afterRest(1, writing(similarToRegexp)), text, text, text)
 	r.addOptional("similar_to_escape", text, writing(similarToRegexp), 1, text, text)
 
-	r.addSubscripted("regexp_match", searching(search{name: "regexp_match"}, cutting, regexpMatch))
-	r.addSubscripted("regexp_split_to_array", nthPiece(func() splitter { return newRegexpSplitter("regexp_split_to_array") }))
-}
-
-// addSubscripted registers an element of what a function of a text, a pattern and optional flags returns.
-func (r registry) addSubscripted(name string, kernel Kernel) {
-	r.add(Subscripted(name), types.Text, kernel, types.Text, types.Text, types.Int)
-	r.add(Subscripted(name), types.Text, kernel, types.Text, types.Text, types.Text, types.Int)
+	match := pooled(func() Kernel { return writing((&search{name: "regexp_match"}).match) })
+	r.addOptional("regexp_match", text.Array(), match, 2, text, text, text)
+	split := splitting(3, func() splitter { return newRegexpSplitter("regexp_split_to_array") })
+	r.addOptional("regexp_split_to_array", text.Array(), split, 2, text, text, text)
 }
 
 func (r registry) addRegexpSets() {
@@ -60,9 +58,9 @@ func (r registry) addRegexpSets() {
 	split := func() resultSet { return pieceSet{newRegexpSplitter("regexp_split_to_table")} }
 	r.addSet("regexp_split_to_table", text, split, text, text)
 	r.addSet("regexp_split_to_table", text, split, text, text, text)
-	matches := func() resultSet { return pieceSet{new(matchSplitter)} }
-	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, types.BigInt)
-	r.addSet(Subscripted("regexp_matches"), text, matches, text, text, text, types.BigInt)
+	matches := func() resultSet { return new(matchSet) }
+	r.addSet("regexp_matches", text.Array(), matches, text, text)
+	r.addSet("regexp_matches", text.Array(), matches, text, text, text)
 }
 
 // positive reads an optional argument that counts from 1.
@@ -137,20 +135,21 @@ func regexpSubstr(s *search, r row) ([]byte, error) {
 	return s.cut(r.text(0), start, n, group)
 }
 
-// subscriptedFlags reads the flags of a call whose last argument is a subscript, and that subscript.
-func (r row) subscriptedFlags() (flags []byte, subscript int64) {
-	if r.has(3) {
-		return r.text(2), r.int(3)
+func (s *search) match(out []byte, r row) ([]byte, error) {
+	s.at = 0
+	if err := s.compile(r.text(1), r.textOr(2, nil)); err != nil || !s.advance(r.text(0)) {
+		return out, cmp.Or(err, errNullResult)
 	}
-	return nil, r.int(2)
+	return s.appendGroups(out, r.text(0))
 }
 
-func regexpMatch(s *search, r row) ([]byte, error) {
-	flags, group := r.subscriptedFlags()
-	if err := s.compile(r.text(1), flags); err != nil || group < 1 {
-		return nil, cmp.Or(err, errNullResult)
+// appendGroups appends the elements of the latest match.
+func (s *search) appendGroups(out, text []byte) (_ []byte, err error) {
+	for group := 1; group <= max(s.Groups(), 1) && err == nil; group++ {
+		from, to := s.element(int64(group))
+		out, err = appendPiece(out, text, from, to)
 	}
-	return s.cut(r.text(0), 0, 1, group)
+	return out, err
 }
 
 // replace takes flags as its fourth argument, or else a start, which match to replace, and flags.
@@ -236,26 +235,24 @@ func (s *regexpSplitter) next(r row) (from, to int, found bool) {
 	return from, len(text), from >= 0
 }
 
-// matchSplitter gives one group of the first match, or with the flag g of each.
-type matchSplitter struct {
+// matchSet gives the groups of the first match, or with the flag g of each.
+type matchSet struct {
 	search
-	group int64
+	// heap holds the arrays of the vector being filled.
+	heap []byte
 }
 
-func (s *matchSplitter) start(r row) error {
-	var flags []byte
-	flags, s.group = r.subscriptedFlags()
+func (s *matchSet) start(r row) error {
 	s.at = 0
-	return s.compile(r.text(1), flags)
+	return s.compile(r.text(1), r.textOr(2, nil))
 }
 
-func (s *matchSplitter) next(r row) (from, to int, found bool) {
-	if s.at > 0 && !s.global || !s.advance(r.text(0)) {
-		return 0, 0, false
+func (s *matchSet) fill(r row, out *vector.Vector, at int) (_ int, err error) {
+	s.heap = s.heap[:len(out.Heap)]
+	for ; err == nil && at < out.Len() && (s.at == 0 || s.global) && s.advance(r.text(0)); at++ {
+		start := len(s.heap)
+		s.heap, err = s.appendGroups(s.heap, r.text(0))
+		out.Heap, out.Spans()[at] = s.heap, kernel.NewSpan(start, len(s.heap)-start)
 	}
-	if s.group < 1 {
-		return -1, -1, true
-	}
-	from, to = s.element(s.group)
-	return from, to, true
+	return at, err
 }

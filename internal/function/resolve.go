@@ -9,8 +9,10 @@ import (
 )
 
 // Resolve chooses among the overloads of a function, or of an operator's spelling, by PostgreSQL's rules.
-func Resolve(name string, args []types.Type) (*Scalar, error) {
-	chosen, cast, err := scalars.resolve(name, args)
+func Resolve(name string, args []types.Type) (*Scalar, error) { return scalars.scalar(name, args) }
+
+func (r registry) scalar(name string, args []types.Type) (*Scalar, error) {
+	chosen, cast, err := r.resolve(name, args)
 	if err != nil {
 		return nil, err
 	}
@@ -19,6 +21,17 @@ func Resolve(name string, args []types.Type) (*Scalar, error) {
 
 // Exists reports whether the name is that of an operator, or of a function that is not an aggregate.
 func Exists(name string) bool { return len(scalars[name]) > 0 || IsGenerator(name) }
+
+// internalNames are the functions that only the binder may call, since they trust their arguments.
+var internalNames = []string{
+	Array, ArrayElement, ArraySlice, CompactArray, Row, RowField, RowIsNull, RowIsNotNull, OnlyField,
+	SortKey, WithSortKey, WithoutSortKey, CharToKey, KeyToChar,
+}
+
+// IsInternal reports whether SQL must take a function for one that does not exist.
+func IsInternal(name string) bool {
+	return slices.Contains(internalNames, name) || strings.HasSuffix(name, Quantified("", true)) || strings.HasSuffix(name, Quantified("", false))
+}
 
 // resolve returns the overload to call, and the types to cast its arguments to.
 func (r registry) resolve(name string, args []types.Type) (overload, []types.Type, error) {
@@ -33,6 +46,17 @@ func (r registry) resolve(name string, args []types.Type) (overload, []types.Typ
 	chosen, cast := candidates[0], slices.Clone(args)
 	for i, arg := range args {
 		switch parameter := chosen.parameter(i); {
+		case parameter == anyArray || parameter == anyElement:
+			t, err := chosen.elementType(c, args)
+			if err != nil {
+				return chosen, nil, err
+			}
+			if parameter == anyArray {
+				t = t.Array()
+			}
+			if !t.IsAlike(arg) {
+				cast[i] = t
+			}
 		case parameter != anyType && parameter != arg.ID:
 			cast[i] = parameter.Type()
 		case arg.ID == types.Unknown && !chosen.variadic:
@@ -83,7 +107,7 @@ func (c call) fits(o overload) bool {
 		return false
 	}
 	for i, arg := range c.args {
-		if parameter := o.parameter(i); parameter != anyType && !CanCast(arg, parameter, Implicit) {
+		if !accepts(o.parameter(i), arg) {
 			return false
 		}
 	}

@@ -57,6 +57,14 @@ func perRow[T vector.Element](define func(row) (T, error)) Kernel {
 	}
 }
 
+// perRowWithNulls is perRow for a definition that sees every row.
+func perRowWithNulls[T vector.Element](define func(row) (T, error)) Kernel {
+	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
+		args, _ = flatten(a, args)
+		return eachRow(a, rows, args, nil, define)
+	}
+}
+
 // flatten returns the arguments as flat vectors, and the rows in which any is NULL.
 func flatten(a *vector.Arena, args []*vector.Vector) (flat []*vector.Vector, nulls []bool) {
 	flat = a.Vectors(len(args))
@@ -138,6 +146,14 @@ func writing(write textWriter) Kernel {
 	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
 		args, nulls := flatten(a, args)
 		return writeRows(a, rows, args, nulls, write)
+	}
+}
+
+// writingNulls is perRowWithNulls for a textWriter.
+func writingNulls(write textWriter) Kernel {
+	return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
+		args, _ = flatten(a, args)
+		return writeRows(a, rows, args, nil, write)
 	}
 }
 

@@ -9,10 +9,6 @@ import (
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// Subscripted returns the name of the function that gives one element of what the named function returns.
-// It takes the same arguments and then the subscript.
-func Subscripted(name string) string { return name + "[]" }
-
 // splitter finds pieces of a row's first argument, one after another.
 type splitter interface {
 	start(r row) error
@@ -28,12 +24,10 @@ func (r registry) addSplitTables() {
 	r.markReadsNulls("string_to_table")
 }
 
-func (r registry) addSplitElements() {
-	const text, integer = types.Text, types.Int
-	name, delimited := Subscripted("string_to_array"), nthPiece(func() splitter { return new(delimiterSplitter) })
-	r.add(name, text, delimited, text, text, integer)
-	r.add(name, text, delimited, text, text, text, integer)
-	r.markReadsNulls(name)
+func (r registry) addSplitArrays() {
+	const text = types.Text
+	r.addOptional("string_to_array", text.Array(), splitting(1, func() splitter { return new(delimiterSplitter) }), 2, text, text, text)
+	r.markReadsNulls("string_to_array")
 }
 
 // pieceSet is the pieces that a splitter finds. No text is copied.
@@ -58,33 +52,36 @@ func (r row) piece(from, to int) kernel.Span {
 	return kernel.NewSpan(r.args[0].Spans()[r.at].Offset()+from, to-from)
 }
 
-// nthPiece is the kernel that gives the piece that its last argument counts to, or NULL.
-func nthPiece(newSplitter func() splitter) Kernel {
+// splitting is the kernel that gives an array of the pieces, or NULL if one of the first few arguments is.
+func splitting(strict int, newSplitter func() splitter) Kernel {
 	return pooled(func() Kernel {
 		s := newSplitter()
-		return func(a *vector.Arena, rows int, args []*vector.Vector) (*vector.Vector, error) {
-			args, _ = flatten(a, args)
-			last := len(args) - 1
-			result, err := eachRow(a, rows, args, args[last].Nulls, func(r row) (span kernel.Span, err error) {
-				n, r := r.int(last), row{args[:last], r.at}
-				if err := s.start(r); err != nil {
-					return span, err
-				}
-				from, to, found := -1, -1, true
-				for ; n > 0 && found; n-- {
-					from, to, found = s.next(r)
-				}
-				if !found || from < 0 {
-					return span, errNullResult
-				}
-				return r.piece(from, to), nil
-			})
-			if err == nil {
-				result.Heap = args[0].Heap
+		return writingNulls(func(out []byte, r row) ([]byte, error) {
+			if (row{r.args[:min(strict, len(r.args))], r.at}).anyNull() {
+				return out, errNullResult
 			}
-			return result, err
-		}
+			err := s.start(r)
+			for err == nil {
+				from, to, found := s.next(r)
+				if !found {
+					break
+				}
+				out, err = appendPiece(out, r.text(0), from, to)
+			}
+			return out, err
+		})
 	})
+}
+
+// appendPiece appends a part of text as an element. One that starts below zero is NULL.
+func appendPiece(out, text []byte, from, to int) ([]byte, error) {
+	switch {
+	case len(out) > maxWrittenBytes:
+		return out, errTextTooLong
+	case from < 0:
+		return types.AppendNullItem(out, types.Text), nil
+	}
+	return types.AppendBytesItem(out, types.Text.Type(), text[from:to])
 }
 
 // delimiterSplitter cuts at each occurrence of the second argument, or after each character if that is NULL.

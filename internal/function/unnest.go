@@ -1,64 +1,63 @@
 package function
 
 import (
-	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/types"
 	"github.com/tenondb/tenon/internal/vector"
 )
 
-// There is no array type, so the binder passes the elements of an array as arguments.
 const (
-	// Unnest returns its arguments, which are of one type.
+	// Unnest returns the elements of an array.
 	Unnest = "unnest"
-	// UnnestEmpty returns no rows. Its one argument is a NULL that gives their type.
-	UnnestEmpty = "unnest{}"
+	// OnlyField returns the one field of a record, which is how a scalar runs beside sets.
+	OnlyField = "only_field"
 )
 
 func (r registry) addUnnest() {
-	bind := func(args []types.Type) *Generator {
-		return &Generator{Args: args, Result: args[0], open: func() resultSet { return new(argumentSet) }}
+	unpack := func(parameter types.ID, itemOf func(types.Type) types.Type) []overload {
+		return []overload{{parameters: []types.ID{parameter}, bindSet: func(args []types.Type) *Generator {
+			return &Generator{Args: args, Result: itemOf(args[0]).Plain(), open: func() resultSet { return new(itemSet) }}
+		}}}
 	}
-	r[Unnest] = []overload{{parameters: []types.ID{anyType}, variadic: true, readsNulls: true, bindSet: bind}}
-	r[UnnestEmpty] = []overload{{parameters: []types.ID{anyType}, bindSet: bind}}
+	r[Unnest] = unpack(anyArray, types.Type.Element)
+	r[OnlyField] = unpack(types.Record, func(t types.Type) types.Type { return t.Members.Fields()[0].Type })
+	subscripts := func() resultSet { return new(subscriptSet) }
+	r.addSet("generate_subscripts", types.Int, subscripts, anyArray, types.Int)
+	r.addSet("generate_subscripts", types.Int, subscripts, anyArray, types.Int, types.Bool)
 }
 
-// argumentSet is the arguments of a row.
-type argumentSet struct {
-	next int
-	// heap holds the texts of the vector being filled, since each argument has a heap of its own.
-	heap []byte
-}
+// itemSet is the items of a row's argument that are yet to be given.
+type itemSet struct{ rest types.Items }
 
-func (s *argumentSet) start(row) error {
-	s.next = 0
+func (s *itemSet) start(r row) error {
+	s.rest = r.items(0)
 	return nil
 }
 
-func (s *argumentSet) fill(r row, out *vector.Vector, at int) (int, error) {
-	if at == 0 {
-		s.heap = s.heap[:0]
+func (s *itemSet) fill(r row, out *vector.Vector, at int) (int, error) {
+	for ; at < out.Len() && len(s.rest) > 0; at++ {
+		var item types.Item
+		item, s.rest = s.rest.Next()
+		r.putItem(out, at, 0, item)
 	}
-	for ; at < out.Len() && r.has(s.next); at, s.next = at+1, s.next+1 {
-		switch i := s.next; {
-		case r.isNull(i):
-			out.Nulls[at] = true
-		case out.Kind == vector.Bool:
-			out.Bools()[at] = r.bool(i)
-		case out.Kind == vector.Int:
-			out.Ints()[at] = r.int(i)
-		case out.Kind == vector.Float:
-			out.Floats()[at] = r.float(i)
-		case out.Kind == vector.Interval:
-			out.Intervals()[at] = r.interval(i)
-		case out.Kind == vector.Decimal:
-			out.Decimals()[at] = r.decimal(i)
-		case len(s.heap)+len(r.text(i)) > maxWrittenBytes:
-			return at, errTextTooLong
-		default:
-			out.Spans()[at] = kernel.NewSpan(len(s.heap), len(r.text(i)))
-			s.heap = append(s.heap, r.text(i)...)
-			out.Heap = s.heap
-		}
+	return at, nil
+}
+
+// subscriptSet counts up to an array's length, or down from it.
+type subscriptSet struct{ next, step, left int64 }
+
+func (s *subscriptSet) start(r row) error {
+	if s.next, s.step, s.left = 1, 1, 0; r.int(1) == 1 {
+		s.left = r.items(0).Cardinality()
+	}
+	if r.has(2) && r.bool(2) {
+		s.next, s.step = s.left, -1
+	}
+	return nil
+}
+
+func (s *subscriptSet) fill(_ row, out *vector.Vector, at int) (int, error) {
+	for ; at < out.Len() && s.left > 0; at++ {
+		out.Ints()[at], s.next, s.left = s.next, s.next+s.step, s.left-1
 	}
 	return at, nil
 }

@@ -12,12 +12,13 @@ import (
 type jsonEncoder struct {
 	fields  []types.Field
 	keys    [][]byte // each with the punctuation around it
+	records map[types.Members][]types.Field
 	text    []byte
 	started bool
 }
 
 func newJSONEncoder(fields []types.Field) *jsonEncoder {
-	e := &jsonEncoder{fields: fields}
+	e := &jsonEncoder{fields: fields, records: map[types.Members][]types.Field{}}
 	var separator []byte
 	for _, name := range distinctNames(fields) {
 		e.keys = append(e.keys, append(appendJSONString(separator, []byte(name)), ':'))
@@ -68,14 +69,69 @@ func (e *jsonEncoder) value(out []byte, t types.Type, column *vector.Vector, row
 		return append(out, "null"...)
 	case t.ID == types.Bool:
 		return strconv.AppendBool(out, column.Bools()[row])
-	case t.ID.IsNumber():
-		// NaN and the infinities, which JSON has no numbers for, end in a letter.
-		if bare := function.AppendText(out, t, column, row); bare[len(bare)-1] <= '9' {
-			return bare
-		}
+	case t.ID.IsComposite():
+		return e.composite(out, t, column.Text(row))
 	}
 	e.text = function.AppendText(e.text[:0], t, column, row)
-	return appendJSONString(out, e.text)
+	return appendJSONScalar(out, t.ID, e.text)
+}
+
+// composite writes an array as an array, and a record as an object.
+func (e *jsonEncoder) composite(out []byte, t types.Type, items types.Items) []byte {
+	brackets := "{}"
+	if t.ID.IsArray() {
+		brackets = "[]"
+	}
+	out = append(out, brackets[0])
+	for i := 0; len(items) > 0; i++ {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		var item types.Item
+		item, items = items.Next()
+		within := types.Type{ID: item.ID(), Members: t.Members}
+		if t.ID == types.Record {
+			f := e.member(t.Members, i)
+			out, within.Members = append(appendJSONString(out, []byte(f.Name)), ':'), f.Type.Members
+		}
+		switch {
+		case item.IsNull():
+			out = append(out, "null"...)
+		case within.ID == types.Bool:
+			out = strconv.AppendBool(out, item.Int() != 0)
+		case within.ID.IsComposite():
+			out = e.composite(out, within, item.Bytes())
+		default:
+			e.text = item.AppendText(e.text[:0])
+			out = appendJSONScalar(out, within.ID, e.text)
+		}
+	}
+	return append(out, brackets[1])
+}
+
+// member returns a field of a record, under a name of its own.
+func (e *jsonEncoder) member(members types.Members, i int) types.Field {
+	fields, seen := e.records[members]
+	if !seen {
+		fields = members.Fields()
+		for i, name := range distinctNames(fields) {
+			fields[i].Name = name
+		}
+		e.records[members] = fields
+	}
+	if i >= len(fields) {
+		return types.Field{Name: "f" + strconv.Itoa(i+1)}
+	}
+	return fields[i]
+}
+
+// appendJSONScalar writes a value's text output.
+func appendJSONScalar(out []byte, id types.ID, text []byte) []byte {
+	// NaN and the infinities, which JSON has no numbers for, end in a letter.
+	if id.IsNumber() && text[len(text)-1] <= '9' {
+		return append(out, text...)
+	}
+	return appendJSONString(out, text)
 }
 
 func appendJSONString(out, text []byte) []byte {

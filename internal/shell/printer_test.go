@@ -115,6 +115,26 @@ func TestControlCharacters(t *testing.T) {
 	}
 }
 
+func TestArraysAndRecords(t *testing.T) {
+	array, err := types.Parse(types.Double.Array().Type(), "{1.5,NULL,NaN}")
+	must(t, err)
+	record := types.Value{Type: types.RecordOf([]types.Field{{Name: "a", Type: array.Type}, {Name: "a", Type: types.Bool.Type()}})}
+	var items []byte
+	for _, member := range []types.Value{array, types.NewBool(true)} {
+		items, err = member.AppendItem(items)
+		must(t, err)
+	}
+	record.Text = string(items)
+	for format, want := range map[Format]string{
+		CSV:  "a,r\n" + `"{1.5,NULL,NaN}","(""{1.5,NULL,NaN}"",t)"` + "\n",
+		JSON: `[{"a":[1.5,null,"NaN"],"r":{"a":[1.5,null,"NaN"],"a_1":true}}]` + "\n",
+	} {
+		if got := printed(t, format, column{"a", []types.Value{array}}, column{"r", []types.Value{record}}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestDistinctNames(t *testing.T) {
 	got := distinctNames([]types.Field{{Name: "a"}, {Name: "a"}, {Name: "a_1"}, {Name: "a"}})
 	if want := []string{"a", "a_2", "a_1", "a_3"}; !slices.Equal(got, want) {

@@ -127,15 +127,33 @@ func refusalIn(err error) *sqlerr.Error {
 
 var postgresTypes = pgtype.NewMap()
 
+const (
+	regtypeOID      = 2206
+	regtypeArrayOID = 2211
+	firstUserOID    = 16384
+)
+
+// postgresTypeName calls a table's row a record, as Tenon does. Its OID belongs to one database, like that of an
+// array of such rows, which only a query of the catalog could tell from it. So an array of any records is one too.
+func postgresTypeName(field pgconn.FieldDescription) string {
+	switch t, known := postgresTypes.TypeForOID(field.DataTypeOID); {
+	case field.DataTypeOID == pgtype.RecordArrayOID, field.DataTypeOID >= firstUserOID && field.DataTypeSize < 0:
+		return "record"
+	case known:
+		return t.Name
+	case field.DataTypeOID == regtypeOID:
+		return "regtype"
+	case field.DataTypeOID == regtypeArrayOID:
+		return "_regtype"
+	}
+	return strconv.Itoa(int(field.DataTypeOID))
+}
+
 func readRows(reader *pgconn.ResultReader, w rowWriter) error {
 	if fields := reader.FieldDescriptions(); fields != nil {
 		columns := make([]string, len(fields))
 		for i, field := range fields {
-			name := strconv.Itoa(int(field.DataTypeOID))
-			if t, known := postgresTypes.TypeForOID(field.DataTypeOID); known {
-				name = t.Name
-			}
-			columns[i] = field.Name + ":" + name
+			columns[i] = field.Name + ":" + postgresTypeName(field)
 		}
 		w.setColumns(columns)
 	}

@@ -78,6 +78,15 @@ var typeNames = map[types.ID]string{
 	types.Real: "float4", types.Double: "float8", types.Text: "text", types.Varchar: "varchar", types.Char: "bpchar",
 	types.Date: "date", types.Timestamp: "timestamp", types.TimestampTZ: "timestamptz", types.Time: "time",
 	types.Interval: "interval", types.UUID: "uuid", types.Bytea: "bytea", types.Record: "record",
+	types.Regtype: "regtype",
+}
+
+// typeName agrees with postgresTypeName.
+func typeName(id types.ID) string {
+	if id.IsArray() && id.Element() != types.Record {
+		return "_" + typeNames[id.Element()]
+	}
+	return typeNames[id.Element()]
 }
 
 // resultOutput feeds a rowWriter from a session.
@@ -92,7 +101,7 @@ func (o *resultOutput) Columns(fields []types.Field) error {
 	o.fields = fields
 	columns := make([]string, len(fields))
 	for i, field := range fields {
-		columns[i] = field.Name + ":" + typeNames[field.Type.ID]
+		columns[i] = field.Name + ":" + typeName(field.Type.ID)
 	}
 	o.setColumns(columns)
 	return nil

@@ -37,7 +37,18 @@ func ParseAt(t Type, text string, now int64) (Value, error) {
 	case Bytea:
 		raw, err = ParseBytea(nil, raw)
 		v.Text = string(raw)
+	case Regtype:
+		var id ID
+		id, err = ParseRegtype(raw)
+		v.Text = id.String()
+	case Record:
+		err = sqlerr.Unsupported("input of a record from text")
 	default:
+		if t.ID.IsArray() {
+			raw, err = ParseArray(nil, t.Element(), text, now)
+			v.Text = string(raw)
+			break
+		}
 		raw, err = FitText(raw, t)
 		v.Text = text[:len(raw)]
 	}
@@ -71,12 +82,21 @@ func (v Value) AppendText(out []byte) []byte {
 		return AppendTime(out, v.Int)
 	case Interval:
 		return AppendInterval(out, v.Interval)
-	case UUID:
-		return AppendUUID(out, []byte(v.Text))
-	case Bytea:
-		return AppendBytea(out, []byte(v.Text))
 	}
-	return AppendPaddedText(out, []byte(v.Text), v.Type)
+	return AppendBytesText(out, []byte(v.Text), v.Type)
+}
+
+// AppendBytesText writes the text output of a value that is held as bytes.
+func AppendBytesText(out, data []byte, t Type) []byte {
+	switch {
+	case t.ID == UUID:
+		return AppendUUID(out, data)
+	case t.ID == Bytea:
+		return AppendBytea(out, data)
+	case t.ID.IsComposite():
+		return Items(data).AppendText(out, t.ID)
+	}
+	return AppendPaddedText(out, data, t)
 }
 
 // ParseBool reads true, yes, on or 1 and their opposites, or any unambiguous prefix of one.

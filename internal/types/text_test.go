@@ -12,7 +12,7 @@ import (
 
 var typesByName = map[string]Type{
 	"bool": {ID: Bool}, "int2": {ID: SmallInt}, "int4": {ID: Int}, "int8": {ID: BigInt}, "float4": {ID: Real}, "float8": {ID: Double},
-	"numeric": {ID: Numeric}, "numeric(5,2)": {Numeric, 5, 2}, "numeric(3,-2)": {Numeric, 3, -2}, "numeric(38,38)": {Numeric, 38, 38},
+	"numeric": {ID: Numeric}, "numeric(5,2)": {ID: Numeric, Size: 5, Scale: 2}, "numeric(3,-2)": {ID: Numeric, Size: 3, Scale: -2}, "numeric(38,38)": {ID: Numeric, Size: 38, Scale: 38},
 	"varchar(3)": {ID: Varchar, Size: 3}, "char(3)": {ID: Char, Size: 3}, "date": {ID: Date}, "timestamp": {ID: Timestamp}, "interval": {ID: Interval},
 }
 

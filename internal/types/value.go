@@ -9,7 +9,7 @@ type Value struct {
 	// A literal of unknown type has here the time of its statement, which is what 'now' means.
 	Int   int64
 	Float float64
-	// Text also holds a literal of unknown type, and the bytes of a uuid or a bytea.
+	// Text also holds a literal of unknown type, and the bytes of a uuid, a bytea, an array or a record.
 	Text     string
 	Decimal  Decimal
 	Interval Duration

@@ -35,7 +35,7 @@ const (
 	Bool     Kind = iota // bool
 	Int                  // int64: integers, dates, times, timestamps and scaled numerics
 	Float                // float64
-	Text                 // kernel.Span: texts, uuids and byteas
+	Text                 // kernel.Span: texts, uuids, byteas, arrays and records
 	Interval             // types.Duration
 	Decimal              // types.Decimal
 )
@@ -52,7 +52,7 @@ func KindOf(t types.Type) Kind {
 		return Bool
 	case t.ID.IsFloat():
 		return Float
-	case t.ID.IsText(), t.ID.IsBinary(), t.ID == types.Record, t.ID == types.Unknown:
+	case t.ID.IsBytes():
 		return Text
 	case t.ID == types.Interval:
 		return Interval

@@ -160,12 +160,17 @@ func (c *clause) aggregate(name string, n *ast.FuncCall) (_ plan.Expr, err error
 		return nil, err
 	}
 	if resolved.Order == function.IgnoresOrder {
-		if call.Order = nil; resolved.Result.ID == types.Char {
-			return extremeOfChars(call, s.add), nil
+		if call.Order = nil; needsKey(resolved.Result) {
+			keyed, restore := keyedExtreme(call.Args[0])
+			call.Args = []plan.Expr{keyed}
+			return restore(s.add(call, keyed.Type())), nil
 		}
 	}
+	if name == function.ArrayAggregate {
+		return s.arrayAggregate(call), nil
+	}
 	if call.Distinct && !resolved.IgnoresDuplicates {
-		call.Args = plan.Map(call.Args, unpadded)
+		call.Args = plan.Map(call.Args, sortKey)
 	}
 	return withoutLength(s.add(call, resolved.Result)), nil
 }
@@ -219,5 +224,5 @@ func (s *callSite) orderKey(item *ast.SortBy, call plan.AggregateCall, args []op
 
 func sortingOn(key plan.Expr, item *ast.SortBy) (plan.AggregateOrder, error) {
 	descending, nullsFirst, err := direction(item)
-	return plan.AggregateOrder{Key: unpadded(key), Descending: descending, NullsFirst: nullsFirst}, err
+	return plan.AggregateOrder{Key: sortKey(key), Descending: descending, NullsFirst: nullsFirst}, err
 }

@@ -1,183 +1,178 @@
 package bind
 
 import (
-	"slices"
+	"math"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/function"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// There is no array type. An array is taken apart where it is written, by unnest or by a subscript.
-
-// array is the elements of ARRAY[...] or of a literal, row after row.
-type array struct {
-	elements []plan.Expr
-	element  types.Type
-	// shape has the length of each dimension.
-	shape []int
+// array binds ARRAY[...].
+func (c *clause) array(n *ast.A_ArrayExpr) (plan.Expr, error) {
+	operands, err := c.arrayElements(n)
+	if err != nil {
+		return nil, err
+	}
+	if len(operands) == 0 {
+		return nil, errorAt(n.Location, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
+			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
+	}
+	elements, t, err := unify("ARRAY", operands)
+	return arrayOf(elements, t), err
 }
 
-// isArray reports whether an expression is ARRAY[...], or a cast to an array type.
-func isArray(node *ast.Node) bool {
-	return node.GetAArrayExpr() != nil || len(node.GetTypeCast().GetTypeName().GetArrayBounds()) > 0
-}
-
-// array binds an expression of which isArray is true.
-func (c *clause) array(node *ast.Node) (a array, err error) {
-	var operands []operand
-	if constructor := node.GetAArrayExpr(); constructor != nil {
-		if operands, a.shape, err = c.arrayMembers(constructor); err != nil {
-			return a, err
-		}
-		if len(operands) == 0 {
-			return a, errorIn(node, sqlerr.IndeterminateDatatype, "cannot determine type of empty array").
-				WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
-		}
-		a.elements, a.element, err = unify("ARRAY", operands)
-		return a, err
+// castArray binds ARRAY[...]::type[], which casts each element by itself.
+func (c *clause) castArray(n *ast.A_ArrayExpr, to types.Type) (plan.Expr, error) {
+	operands, err := c.arrayElements(n)
+	if err != nil {
+		return nil, err
 	}
-	name := proto.CloneOf(node.GetTypeCast().TypeName)
-	name.ArrayBounds = nil
-	if a.element, err = typeOf(name); err != nil {
-		return a, err
-	}
-	if operands, a.shape, err = c.castMembers(node.GetTypeCast().Arg); err != nil {
-		return a, err
-	}
-	a.elements, err = mapOrFail(operands, func(o operand) (plan.Expr, error) {
-		if !o.casts(a.element.ID, function.Explicit) {
-			return nil, errorIn(o.node, sqlerr.CannotCoerce, "cannot cast type %s to %s", o.id(), a.element.ID)
-		}
-		return cast(o, a.element, true)
+	elements, err := mapOrFail(operands, func(o operand) (plan.Expr, error) {
+		return explicitCast(o, to.Element(), int32(location(o.node)))
 	})
-	return a, err
+	if len(elements) > 0 && err == nil && to.Element().ID == types.Record {
+		_, to, err = unify("ARRAY", plan.Map(elements, func(e plan.Expr) operand { return operand{expr: e} }))
+	}
+	return arrayOf(elements, to.Element()), err
 }
 
-// castMembers binds what is cast to an array type, and returns its elements and its shape.
-func (c *clause) castMembers(node *ast.Node) ([]operand, []int, error) {
-	switch constant := node.GetAConst(); {
-	case node.GetAArrayExpr() != nil:
-		return c.arrayMembers(node.GetAArrayExpr())
-	case isArray(node):
-		inner, err := c.array(node)
-		return plan.Map(inner.elements, func(e plan.Expr) operand { return operand{e, node} }), inner.shape, err
-	case constant.GetIsnull():
-		return nil, nil, nil
-	case constant.GetSval() != nil:
-		values, shape, err := parseArray(constant.GetSval().Sval)
+func (c *clause) arrayElements(n *ast.A_ArrayExpr) ([]operand, error) {
+	return mapOrFail(n.Elements, func(node *ast.Node) (operand, error) {
+		if node.GetAArrayExpr() == nil {
+			if o, err := c.expr(node); err != nil || !o.id().IsArray() {
+				return o, err
+			}
+		}
+		return operand{}, types.ErrDimensions().At(int(n.Location))
+	})
+}
+
+// arrayOf returns the array of some elements of type t.
+func arrayOf(elements []plan.Expr, t types.Type) plan.Expr {
+	if t = t.Plain().Array(); len(elements) == 0 {
+		return constantOf(types.Value{Type: t})
+	}
+	return &plan.Call{Name: function.Array, Args: elements, T: t}
+}
+
+// listedElements returns the elements of an array that is written out or constant, and false for any other or for NULL.
+func listedElements(array operand) (elements []operand, ok bool) {
+	if call, ok := array.expr.(*plan.Call); ok && call.Name == function.Array {
+		return plan.Map(call.Args, func(e plan.Expr) operand { return operand{e, array.node} }), true
+	}
+	if readsColumn(array.expr) || plan.IsVolatile(array.expr) {
+		return nil, false
+	}
+	value, err := eval.Constant(array.expr)
+	for item := range types.Items(value.Text).All {
+		element := item.Value()
+		element.Type = value.Type.Element().Plain()
+		elements = append(elements, operand{constantOf(element), array.node})
+	}
+	return elements, err == nil && !value.Null
+}
+
+// arraySubquery binds ARRAY(subquery), whose elements keep the subquery's order.
+func (c *clause) arraySubquery(n *ast.SubLink) (plan.Expr, error) {
+	s, inner, err := c.columnSubquery(n)
+	if err != nil {
+		return nil, err
+	}
+	element := inner.root.Output()[0]
+	if element.T.ID.IsArray() {
+		return nil, types.ErrDimensions().At(int(n.Location))
+	}
+	empty, rows := arrayOf(nil, element.T), c.summarize(s)
+	rows.step.column = rows.add(function.JoinArrays, empty.Type(), collecting(element)...)
+	collected, err := c.hoist(rows.step)
+	return &plan.Coalesce{Args: []plan.Expr{collected, empty}, T: empty.Type()}, err
+}
+
+// collecting returns the arguments with which function.JoinArrays is array_agg of an element.
+func collecting(element plan.Expr) []plan.Expr {
+	return []plan.Expr{arrayOf([]plan.Expr{element}, element.Type()), constantOf(types.Value{Type: types.Bytea.Type()})}
+}
+
+// arrayAggregate adds a call of array_agg.
+func (s *callSite) arrayAggregate(call plan.AggregateCall) plan.Expr {
+	element := call.Args[0]
+	call.Name, call.Args = function.JoinArrays, collecting(element)
+	t := call.Args[0].Type()
+	if !call.Distinct {
+		return s.add(call, t)
+	}
+	call.Order = append(call.Order, plan.AggregateOrder{Key: sortKey(element)})[:1]
+	call.Args = append(call.Args, call.Order[0].Key)
+	if !t.NeedsKey() {
+		return s.add(call, t)
+	}
+	// DISTINCT keeps both 1.0 and 1.00, whose arrays differ as bytes, but the order puts them side by side.
+	return &plan.Call{Name: function.CompactArray, Args: []plan.Expr{s.add(call, t)}, T: t}
+}
+
+// indirection binds an expression followed by subscripts and the names of fields.
+func (c *clause) indirection(arg *ast.Node, path []*ast.Node) (plan.Expr, error) {
+	o, err := c.expr(arg)
+	for i := 0; i < len(path) && err == nil; i++ {
+		switch index := path[i].GetAIndices(); {
+		case path[i].GetAStar() != nil:
+			err = errorIn(arg, sqlerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+		case index == nil:
+			o.expr, err = selectField(o, path[i].GetString_().Sval)
+		case !o.id().IsArray():
+			err = errorIn(arg, sqlerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", o.id())
+		case i+1 < len(path) && path[i+1].GetAIndices() != nil:
+			err = types.ErrDimensions().At(location(arg))
+		default:
+			o.expr, err = c.subscript(o, index)
+		}
+	}
+	return o.expr, err
+}
+
+func (c *clause) subscript(array operand, index *ast.A_Indices) (plan.Expr, error) {
+	position := func(node *ast.Node, otherwise int64) (operand, error) {
+		if node == nil {
+			return operand{expr: constantOf(types.NewInt(types.Int, otherwise))}, nil
+		}
+		o, err := c.expr(node)
 		if err != nil {
-			return nil, nil, placeAt(constant.Location, err)
+			return o, err
 		}
-		return plan.Map(values, func(v types.Value) operand { return operand{constantOf(v), node} }), shape, nil
+		if !o.casts(types.Int, function.Assignment) {
+			return o, errorIn(node, sqlerr.DatatypeMismatch, "array subscript must have type integer")
+		}
+		o.expr, err = convert(o, types.Int.Type())
+		return o, err
 	}
-	return nil, nil, sqlerr.Unsupported("an array type").At(location(node))
-}
-
-func (c *clause) arrayMembers(n *ast.A_ArrayExpr) (all []operand, shape []int, err error) {
-	for i, node := range n.Elements {
-		members, inner := make([]operand, 1), []int(nil)
-		if row := node.GetAArrayExpr(); row != nil {
-			members, inner, err = c.arrayMembers(row)
-		} else {
-			members[0], err = c.expr(node)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		if i > 0 && !slices.Equal(inner, shape) {
-			return nil, nil, sqlerr.New(sqlerr.ArraySubscriptError, "multidimensional arrays must have array expressions with matching dimensions")
-		}
-		all, shape = append(all, members...), inner
+	first, err := position(index.Lidx, 1)
+	if err != nil {
+		return nil, err
 	}
-	return all, append([]int{len(n.Elements)}, shape...), nil
-}
-
-// splitTables maps each function that splits text into an array to its twin that returns a set.
-var splitTables = map[string]string{"string_to_array": "string_to_table", "regexp_split_to_array": "regexp_split_to_table"}
-
-// unnest returns the set-returning function, and its arguments, that a call of unnest amounts to.
-func (c *clause) unnest(n setCall) (string, []operand, error) {
-	if len(n.args) == 1 && isArray(n.args[0]) {
-		a, err := c.array(n.args[0])
-		if len(a.elements) == 0 {
-			return function.UnnestEmpty, []operand{{expr: null(a.element)}}, err
-		}
-		return function.Unnest, plan.Map(a.elements, func(e plan.Expr) operand { return operand{e, n.args[0]} }), err
-	}
-	if len(n.args) == 1 {
-		if call := n.args[0].GetFuncCall(); splitTables[builtinName(call.GetFuncname())] != "" {
-			args, err := c.plainArguments(call)
-			return splitTables[builtinName(call.Funcname)], args, err
-		}
-	}
-	args, err := mapOrFail(n.args, c.expr)
+	last, err := position(index.Uidx, math.MaxInt32)
 	switch {
 	case err != nil:
-		return "", nil, err
-	case len(args) == 1 && args[0].isUnknown():
-		return "", nil, errorAt(n.at, sqlerr.AmbiguousFunction, "function unnest(unknown) is not unique")
+		return nil, err
+	case index.IsSlice:
+		return apply(function.ArraySlice, []operand{array, first, last}, nowhere)
 	}
-	return "", nil, undefinedFunction(n.name, args, n.at)
+	return apply(function.ArrayElement, []operand{array, last}, nowhere)
 }
 
-func (c *clause) plainArguments(call *ast.FuncCall) ([]operand, error) {
-	if err := checkPlainCall(call); err != nil {
-		return nil, err
+// concatenation returns the function that || is for two operands. That of an array takes NULL for an empty one.
+func concatenation(left, right operand) string {
+	switch l, r := left.id().IsArray(), right.id().IsArray(); {
+	case !l && !r:
+		return "||"
+	case !r && !right.isUnknown():
+		return "array_append"
+	case !l && !left.isUnknown():
+		return "array_prepend"
 	}
-	return mapOrFail(call.Args, c.expr)
-}
-
-// subscript binds (array)[n].
-func (c *clause) subscript(n *ast.A_Indirection) (plan.Expr, error) {
-	index, call := n.Indirection[0].GetAIndices(), n.Arg.GetFuncCall()
-	name := function.Subscripted(builtinName(call.GetFuncname()))
-	if len(n.Indirection) > 1 || index == nil || index.IsSlice || !isArray(n.Arg) && !function.Exists(name) {
-		return nil, sqlerr.Unsupported("this subscripting or field selection").At(location(n.Arg))
-	}
-	if call != nil && function.IsGenerator(name) {
-		if err := checkPlainCall(call); err != nil {
-			return nil, err
-		}
-		return c.generate(setCall{name, append(slices.Clone(call.Args), index.Uidx), call.Location})
-	}
-	position, err := c.expr(index.Uidx)
-	if err != nil {
-		return nil, err
-	}
-	if !position.casts(types.Int, function.Assignment) {
-		return nil, errorIn(index.Uidx, sqlerr.DatatypeMismatch, "array subscript must have type integer")
-	}
-	if position.expr, err = convert(position, types.Int.Type()); err != nil {
-		return nil, err
-	}
-	if call == nil {
-		return c.element(n.Arg, position)
-	}
-	args, err := c.plainArguments(call)
-	if err != nil {
-		return nil, err
-	}
-	return apply(name, append(args, position), call.Location)
-}
-
-// element chooses among the elements of an array that is written out.
-func (c *clause) element(node *ast.Node, position operand) (plan.Expr, error) {
-	a, err := c.array(node)
-	if err != nil || len(a.elements) == 0 || len(a.shape) > 1 {
-		return null(a.element), err
-	}
-	if position, err = c.repeatable(position); err != nil {
-		return nil, err
-	}
-	choice := &plan.Case{Results: append(a.elements, null(a.element)), T: a.element}
-	for i := range a.elements {
-		number := constantOf(types.NewInt(types.Int, int64(i+1)))
-		choice.Conditions = append(choice.Conditions, &plan.Compare{Op: types.Equal, Left: position.expr, Right: number})
-	}
-	return choice, nil
+	return "array_cat"
 }

@@ -58,11 +58,11 @@ func Bind(ctx context.Context, statement parse.Statement, catalog Catalog, colum
 func (b *binder) statement(node *ast.Node, distribution parse.Distribution) (Statement, error) {
 	switch n := node.Node.(type) {
 	case *ast.Node_SelectStmt:
-		result, err := b.query(n.SelectStmt, setting{shown: true})
+		result, err := b.query(n.SelectStmt, setting{})
 		if err != nil {
 			return nil, err
 		}
-		return &Query{result.root, result.shownFields()}, nil
+		return &Query{result.root, typedFields(result.fields())}, nil
 	case *ast.Node_InsertStmt:
 		return b.insert(n.InsertStmt)
 	case *ast.Node_CreateStmt:

@@ -17,6 +17,12 @@ func (c *clause) call(n *ast.FuncCall) (plan.Expr, error) {
 	switch {
 	case n.FuncVariadic:
 		return nil, unsupported(n.Location, "VARIADIC")
+	case function.IsInternal(name):
+		args, err := mapOrFail(n.Args, c.expr)
+		if err != nil {
+			return nil, err
+		}
+		return nil, undefinedFunction(name, args, n.Location)
 	case n.Over != nil:
 		return c.window(name, n)
 	case function.IsAggregate(name) || n.AggWithinGroup:
@@ -46,9 +52,15 @@ func (c *clause) scalarCall(name string, n *ast.FuncCall) (plan.Expr, error) {
 	case isType && len(args) == 1 && args[0].casts(to, function.Explicit):
 		return cast(args[0], to.Type(), true)
 	case name == "pg_typeof" && len(args) == 1:
-		return constantOf(types.NewText(args[0].id().String())), nil
+		return typeOfValue(args[0])
 	}
 	return apply(name, args, n.Location)
+}
+
+// typeOfValue binds pg_typeof. A record does not remember whether it is a table's row, whose type has the table's name.
+func typeOfValue(o operand) (plan.Expr, error) {
+	return constantOf(types.Value{Type: types.Regtype.Type(), Text: o.id().String()}),
+		refuse(int32(location(o.node)), feature{o.id().Element() == types.Record && o.node.GetRowExpr() == nil, "pg_typeof of a record that is not a row constructor"})
 }
 
 func refuseCallClauses(n *ast.FuncCall) error {

@@ -36,8 +36,6 @@ type setting struct {
 	wanted []types.Field
 	// ctes are the items of WITH that the query sees, the innermost last, besides those that outer sees.
 	ctes ctes
-	// shown says that the rows are a statement's result, which nothing else reads.
-	shown bool
 	// tree is the query itself.
 	tree *ast.SelectStmt
 }

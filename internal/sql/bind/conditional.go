@@ -116,7 +116,7 @@ func nullIfType(left types.Type, right types.ID, compared types.Type) types.Type
 	case compared.ID.IsText():
 		return types.Text.Type()
 	}
-	return compared.ID.Type()
+	return compared.Plain()
 }
 
 // extreme binds GREATEST and LEAST.

@@ -32,7 +32,7 @@ func cast(o operand, to types.Type, explicit bool) (plan.Expr, error) {
 	case isConstant && value.Value.Null:
 		return null(to), nil
 	case o.isUnknown():
-		read := to.ID.Type()
+		read := to.Plain()
 		if to.ID == types.Interval {
 			read = to // whose fields say what a bare number counts
 		}
@@ -71,7 +71,7 @@ func convertArguments(args []operand, parameters []types.Type) ([]plan.Expr, err
 		case arg.id() == to.ID:
 			exprs[i], err = settle(arg)
 		case arg.isUnknown():
-			exprs[i], err = convert(arg, to.ID.Type())
+			exprs[i], err = convert(arg, to.Plain())
 		default:
 			exprs[i], err = convert(arg, to)
 		}
@@ -102,7 +102,7 @@ func commonType(construct string, operands []operand) (types.Type, error) {
 	}
 	if anyUnknown {
 		// A literal must not be rounded or cut to fit the other operands.
-		return cmp.Or(common.ID, types.Text).Type(), nil
+		return cmp.Or(common.Plain(), types.Text.Type()), nil
 	}
 	return common, nil
 }
@@ -125,12 +125,22 @@ func (c *clause) typeCast(n *ast.TypeCast) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if constructor := n.Arg.GetAArrayExpr(); constructor != nil && to.ID.IsArray() {
+		return c.castArray(constructor, to)
+	}
 	o, err := c.expr(n.Arg)
 	if err != nil {
 		return nil, err
 	}
+	return explicitCast(o, to, n.Location)
+}
+
+func explicitCast(o operand, to types.Type, at int32) (plan.Expr, error) {
 	if !o.casts(to.ID, function.Explicit) {
-		return nil, errorAt(n.Location, sqlerr.CannotCoerce, "cannot cast type %s to %s", o.id(), to.ID)
+		return nil, errorAt(at, sqlerr.CannotCoerce, "cannot cast type %s to %s", o.id(), to.ID)
+	}
+	if o.id() == to.ID {
+		to.Members = o.expr.Type().Members
 	}
 	return cast(o, to, true)
 }

@@ -36,9 +36,12 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 	case *ast.Node_AConst:
 		return c.timedLiteral(n.AConst)
 	case *ast.Node_ColumnRef:
+		if row := c.wholeRow(c.withoutSelection(node)); row != nil {
+			return c.wholeRowValue(row)
+		}
 		return c.column(n.ColumnRef)
 	case *ast.Node_TypeCast:
-		return c.castOrRecordText(n.TypeCast)
+		return c.typeCast(n.TypeCast)
 	case *ast.Node_AExpr:
 		return c.operator(n.AExpr)
 	case *ast.Node_BoolExpr:
@@ -64,7 +67,11 @@ func (c *clause) bareExpr(node *ast.Node) (plan.Expr, error) {
 	case *ast.Node_CollateClause:
 		return c.collate(n.CollateClause)
 	case *ast.Node_AIndirection:
-		return c.subscript(n.AIndirection)
+		return c.indirection(n.AIndirection.Arg, n.AIndirection.Indirection)
+	case *ast.Node_AArrayExpr:
+		return c.array(n.AArrayExpr)
+	case *ast.Node_RowExpr:
+		return c.rowValue(node)
 	case *ast.Node_ParamRef:
 		return nil, errorIn(node, sqlerr.UndefinedParameter, "there is no parameter $%d", n.ParamRef.Number)
 	case *ast.Node_SetToDefault:
@@ -81,7 +88,7 @@ func (c *clause) collate(n *ast.CollateClause) (plan.Expr, error) {
 	switch name := builtinName(n.Collname); {
 	case err != nil:
 		return nil, err
-	case !o.isUnknown() && !o.id().IsText():
+	case !o.isUnknown() && !o.id().Element().IsText():
 		return nil, errorAt(n.Location, sqlerr.DatatypeMismatch, "collations are not supported by type %s", o.id())
 	case !slices.Contains(byteCollations, name):
 		return nil, unsupported(n.Location, `the collation "`+name+`"`)
@@ -124,17 +131,21 @@ func (c *clause) logic(n *ast.BoolExpr) (plan.Expr, error) {
 }
 
 func (c *clause) nullTest(n *ast.NullTest) (plan.Expr, error) {
-	r, err := c.record(n.Arg)
+	members, err := c.row(n.Arg)
 	if err != nil {
 		return nil, err
 	}
-	tests, err := mapOrFail(r.members, func(o operand) (plan.Expr, error) {
-		e, err := settle(o)
-		return negateIf(n.Nulltesttype == ast.NullTestType_IS_NOT_NULL, &plan.IsNull{Arg: e}), err
-	})
-	if n.Nulltesttype == ast.NullTestType_IS_NOT_NULL && readsColumn(r.present) {
-		tests = append(tests, &plan.Not{Arg: &plan.IsNull{Arg: r.present}})
+	negated := n.Nulltesttype == ast.NullTestType_IS_NOT_NULL
+	if n.Arg.GetRowExpr() == nil && members[0].id() == types.Record {
+		if negated {
+			return apply(function.RowIsNotNull, members, n.Location)
+		}
+		return apply(function.RowIsNull, members, n.Location)
 	}
+	tests, err := mapOrFail(members, func(o operand) (plan.Expr, error) {
+		e, err := settle(o)
+		return negateIf(negated, &plan.IsNull{Arg: e}), err
+	})
 	return allOf(tests), err
 }
 

@@ -46,12 +46,8 @@ type setCall struct {
 
 // resolveSet binds a call, whose result has a type but is not yet a column.
 func (c *clause) resolveSet(n setCall) (call plan.GenerateCall, err error) {
-	var args []operand
-	if call.Name = n.name; n.name == function.Unnest {
-		call.Name, args, err = c.unnest(n)
-	} else {
-		args, err = mapOrFail(n.args, c.expr)
-	}
+	call.Name = n.name
+	args, err := mapOrFail(n.args, c.expr)
 	if err != nil {
 		return call, err
 	}

@@ -216,6 +216,10 @@ func (g *grouping) substitute(e plan.Expr) plan.Expr {
 	if i := g.keyIndex(e); i >= 0 {
 		return g.shown[i]
 	}
+	// Where a char(n) is compared, sortKey has looked through its cast to a char with no length, which may be the key.
+	if i := slices.IndexFunc(g.keys, func(key plan.Expr) bool { return isPadded(key, e) }); i >= 0 {
+		return &plan.Cast{Arg: g.shown[i], T: e.Type()}
+	}
 	if column, ok := e.(plan.Column); ok && g.dependent.Has(column) {
 		return g.carry(column)
 	}

@@ -12,34 +12,44 @@ import (
 
 // in binds IN, whose op is =, or NOT IN, whose op is <>, over a list.
 func (c *clause) in(op types.Comparison, n *ast.A_Expr) (plan.Expr, error) {
-	left, err := c.row(n.Lexpr)
+	items := n.Rexpr.GetList().Items
+	bind, err := c.comparands(n.Lexpr, items, n.Location)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := mapOrFail(n.Rexpr.GetList().Items, func(item *ast.Node) ([]operand, error) {
-		if err := checkRowsPair(n.Lexpr, item, n.Location); err != nil {
-			return nil, err
+	left, err := bind(n.Lexpr)
+	if err != nil {
+		return nil, err
+	}
+	var fixed [][]operand
+	rows, err := mapOrFail(items, func(item *ast.Node) ([]operand, error) {
+		uses := len(c.uses)
+		row, err := bind(item)
+		if err == nil && n.Lexpr.GetRowExpr() == nil && len(c.uses) == uses && !c.readsOwnResult(row[0].expr) {
+			fixed = append(fixed, row)
 		}
-		return c.row(item)
+		return row, err
 	})
+	if err == nil && len(fixed) > 1 && !left[0].id().IsComposite() {
+		err = unifyFixedItems(left[0], fixed)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if n.Lexpr.GetRowExpr() == nil {
-		if err := unifyFixedItems(left[0], rows); err != nil {
-			return nil, err
-		}
 	}
 	return c.membership(op, left, rows, n.Location)
 }
 
-// unifyFixedItems converts the items that read no column, if there are several, to the type that they have in
-// common with the left side, if there is one. PostgreSQL makes an array of them, and compares the rest one by one.
-func unifyFixedItems(left operand, rows [][]operand) error {
-	fixed := slices.DeleteFunc(slices.Clone(rows), func(row []operand) bool { return readsColumn(row[0].expr) })
-	if len(fixed) < 2 {
-		return nil
-	}
+// readsOwnResult reports whether e reads the result of one of the query's aggregate, window or set-returning functions.
+func (b *block) readsOwnResult(e plan.Expr) bool {
+	reads := plan.Reads(e)
+	return !reads.IsEmpty() && reads.Overlaps(plan.SetOf(slices.Concat(b.results(),
+		plan.Map(b.windowCalls, func(call *windowCall) plan.Column { return call.result }),
+		plan.Map(b.generators, func(g *generator) plan.Column { return g.result }))...))
+}
+
+// unifyFixedItems converts the items that read no column of their own query to the type that they have in common
+// with the left side, if there is one. PostgreSQL makes an array of them, and compares the rest one by one.
+func unifyFixedItems(left operand, fixed [][]operand) error {
 	t, err := commonType("IN", append([]operand{left}, slices.Concat(fixed...)...))
 	if err != nil {
 		return nil

@@ -43,6 +43,9 @@ func (b *binder) createIndex(n *ast.IndexStmt) (Statement, error) {
 		NullsNotDistinct: n.NullsNotDistinct,
 		Droppable:        true,
 	}
+	if err := checkKeyFields(table, *create.Key); err != nil {
+		return nil, err
+	}
 	return create, refuse(nowhere,
 		feature{slices.Contains(create.Key.Fields, -1), "a unique index on an expression"},
 		feature{n.WhereClause != nil, "a unique index with WHERE"},

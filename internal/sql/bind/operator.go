@@ -30,6 +30,9 @@ func (c *clause) operator(n *ast.A_Expr) (plan.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
+		if name == "||" && len(args) == 2 {
+			name = concatenation(args[0], args[1])
+		}
 		return apply(name, args, n.Location)
 	case ast.A_Expr_Kind_AEXPR_DISTINCT:
 		return c.comparison(types.Distinct, n)
@@ -50,27 +53,17 @@ func (c *clause) comparison(op types.Comparison, n *ast.A_Expr) (plan.Expr, erro
 	if link := n.Rexpr.GetSubLink(); n.Lexpr.GetRowExpr() != nil && link.GetSubLinkType() == ast.SubLinkType_EXPR_SUBLINK && !op.IsNullSafe() {
 		return c.rowSubquery(op, n.Lexpr, link, n.Location)
 	}
-	if c.isRecord(n.Lexpr) && c.isRecord(n.Rexpr) && (n.Lexpr.GetRowExpr() == nil || n.Rexpr.GetRowExpr() == nil) {
-		return c.compareRecords(op, n)
-	}
-	if err := checkRowsPair(n.Lexpr, n.Rexpr, n.Location); err != nil {
-		return nil, err
-	}
-	left, err := c.row(n.Lexpr)
+	sides, err := c.rowsOrValues([]*ast.Node{n.Lexpr, n.Rexpr}, n.Location)
 	if err != nil {
 		return nil, err
 	}
-	right, err := c.row(n.Rexpr)
-	if err != nil {
-		return nil, err
-	}
-	return c.compareRows(op, left, right, n.Location)
+	return c.compareRows(op, sides[0], sides[1], n.Location)
 }
 
 func compare(op types.Comparison, left, right operand, at int32) (*plan.Compare, error) {
-	leftType, rightType, ok := function.ComparisonTypes(left.expr.Type(), right.expr.Type())
-	if !ok {
-		return nil, undefinedComparison(op, left.id(), right.id()).At(int(at))
+	leftType, rightType, err := comparedTypes(op, left.expr.Type(), right.expr.Type(), at)
+	if err != nil {
+		return nil, err
 	}
 	l, err := convert(left, leftType)
 	if err != nil {
@@ -80,7 +73,16 @@ func compare(op types.Comparison, left, right operand, at int32) (*plan.Compare,
 	if err != nil {
 		return nil, err
 	}
-	return &plan.Compare{Op: op, Left: unpadded(l), Right: unpadded(r)}, nil
+	return &plan.Compare{Op: op, Left: sortKey(l), Right: sortKey(r)}, nil
+}
+
+// comparedTypes returns what to convert each side of a comparison to.
+func comparedTypes(op types.Comparison, left, right types.Type, at int32) (_, _ types.Type, err error) {
+	l, r, ok := function.ComparisonTypes(left, right)
+	if !ok {
+		return l, r, undefinedComparison(op, left.ID, right.ID).At(int(at))
+	}
+	return l, r, checkAlike(l, r)
 }
 
 func undefinedComparison(op types.Comparison, left, right types.ID) *sqlerr.Error {
@@ -101,27 +103,19 @@ func (c *clause) repeatableExpr(node *ast.Node) (operand, error) {
 
 // between expands BETWEEN. The name is its keywords, such as "NOT BETWEEN SYMMETRIC".
 func (c *clause) between(name string, n *ast.A_Expr) (plan.Expr, error) {
-	arg, err := c.row(n.Lexpr)
-	if err == nil {
-		arg, err = mapOrFail(arg, c.repeatable)
-	}
+	rows, err := c.rowsOrValues(append([]*ast.Node{n.Lexpr}, n.Rexpr.GetList().Items...), n.Location)
 	if err != nil {
 		return nil, err
 	}
 	symmetric := strings.HasSuffix(name, "SYMMETRIC")
-	bounds, err := mapOrFail(n.Rexpr.GetList().Items, func(node *ast.Node) ([]operand, error) {
-		if err := checkRowsPair(n.Lexpr, node, n.Location); err != nil {
-			return nil, err
+	for i := range rows {
+		if i == 0 || symmetric {
+			if rows[i], err = mapOrFail(rows[i], c.repeatable); err != nil {
+				return nil, err
+			}
 		}
-		bound, err := c.row(node)
-		if err != nil || !symmetric {
-			return bound, err
-		}
-		return mapOrFail(bound, c.repeatable)
-	})
-	if err != nil {
-		return nil, err
 	}
+	arg, bounds := rows[0], rows[1:]
 	orders := [][][]operand{bounds}
 	if symmetric {
 		orders = append(orders, [][]operand{bounds[1], bounds[0]})

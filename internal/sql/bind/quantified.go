@@ -99,10 +99,10 @@ func (c *clause) anyByExtremes(q quantifier, op types.Comparison, s step, left, 
 	rows := c.summarize(s)
 	var tests []plan.Expr
 	if op.Holds(1) {
-		tests = append(tests, &plan.Compare{Op: op, Left: pair.Left, Right: rows.add("min", pair.Right.Type().ID, pair.Right)})
+		tests = append(tests, &plan.Compare{Op: op, Left: pair.Left, Right: rows.add("min", pair.Right.Type().Plain(), pair.Right)})
 	}
 	if op.Holds(-1) {
-		tests = append(tests, &plan.Compare{Op: op, Left: pair.Left, Right: rows.add("max", pair.Right.Type().ID, pair.Right)})
+		tests = append(tests, &plan.Compare{Op: op, Left: pair.Left, Right: rows.add("max", pair.Right.Type().Plain(), pair.Right)})
 	}
 	return rows.any(anyOf(tests), pair.Right)
 }
@@ -142,7 +142,7 @@ func (c *clause) anyByTesting(q quantifier, s step, left, right []operand) (plan
 	outcome := c.columns.New("test", test.Type())
 	s.join.Right = &plan.Project{Input: s.join.Right, Columns: []plan.Column{outcome}, Values: []plan.Expr{negateIf(q.all, test)}}
 	rows := c.summarize(s)
-	return rows.any(rows.add("bool_or", types.Bool, outcome), outcome)
+	return rows.any(rows.add("bool_or", types.Bool.Type(), outcome), outcome)
 }
 
 // summary is a step whose subquery is aggregated to one row.
@@ -158,15 +158,15 @@ func (c *clause) summarize(s step) summary {
 	return summary{c, s, aggregate}
 }
 
-func (s summary) add(name string, result types.ID, args ...plan.Expr) plan.Column {
-	column := s.clause.columns.New(name, result.Type())
+func (s summary) add(name string, result types.Type, args ...plan.Expr) plan.Column {
+	column := s.clause.columns.New(name, result)
 	s.aggregate.Calls = append(s.aggregate.Calls, plan.AggregateCall{Name: name, Args: args, Result: column})
 	return column
 }
 
 // any hoists the step and returns the value of ANY. Found is that value among the rows whose tested value is not NULL.
 func (s summary) any(found, tested plan.Expr) (plan.Expr, error) {
-	rows, known := s.add("count", types.BigInt), s.add("count", types.BigInt, tested)
+	rows, known := s.add("count", types.BigInt.Type()), s.add("count", types.BigInt.Type(), tested)
 	hasRows := &plan.Compare{Op: types.Greater, Left: rows, Right: bigint(0)}
 	inDoubt := allOf([]plan.Expr{&plan.Compare{Op: types.Greater, Left: rows, Right: known}, null(types.Bool.Type())})
 	_, err := s.clause.hoist(s.step)

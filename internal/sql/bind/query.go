@@ -4,7 +4,6 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/plan"
-	"github.com/tenondb/tenon/internal/types"
 )
 
 // result is a bound query. targets[i] describes root.Output()[i].
@@ -17,17 +16,6 @@ func (r result) fields() []field {
 	fields := make([]field, len(r.targets))
 	for i, column := range r.root.Output() {
 		fields[i] = field{label: r.targets[i].label, expr: column}
-	}
-	return fields
-}
-
-// shownFields describes the columns of a statement's result.
-func (r result) shownFields() []types.Field {
-	fields := typedFields(r.fields())
-	for i, t := range r.targets {
-		if t.showsRecord() {
-			fields[i].Type = types.Record.Type()
-		}
 	}
 	return fields
 }

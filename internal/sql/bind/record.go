@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/function"
@@ -9,116 +11,110 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// recordValue is a row as a value.
-type recordValue struct {
-	members []operand
-	// present is true, or NULL if the record as a whole is.
-	present plan.Expr
-}
+// maxMembersSize bounds a record's type, since nesting can double it at each level.
+const maxMembersSize = 1 << 20
 
-// isRecord reports whether an expression is a row constructor or a whole-row reference.
-func (c *clause) isRecord(node *ast.Node) bool {
-	return node.GetRowExpr() != nil || c.wholeRow(node) != nil
-}
-
-// record binds a whole-row reference, or any other expression as row does.
-func (c *clause) record(node *ast.Node) (r recordValue, err error) {
-	row := c.wholeRow(node)
-	if row == nil {
-		r.present = constantOf(types.NewBool(true))
-		r.members, err = c.row(node)
-		return r, err
-	}
-	if r.present, err = c.bareExpr(presenceOf(row)); err == nil {
-		r.members, err = c.starOperands(row)
-	}
-	return r, err
-}
-
-// ifPresent returns e, or NULL where the record is.
-func (r recordValue) ifPresent(e plan.Expr) plan.Expr {
-	if !readsColumn(r.present) {
-		return e
-	}
-	return &plan.Case{Conditions: []plan.Expr{r.present}, Results: []plan.Expr{e, null(e.Type())}, T: e.Type()}
-}
-
-// compareRecords tests two records for equality. Unlike in a comparison of two constructors, NULL members are equal.
-func (c *clause) compareRecords(op types.Comparison, n *ast.A_Expr) (plan.Expr, error) {
-	sides, err := mapOrFail([]*ast.Node{n.Lexpr, n.Rexpr}, c.record)
+// rowValue binds a row constructor as a record.
+func (c *clause) rowValue(node *ast.Node) (plan.Expr, error) {
+	operands, err := c.row(node)
 	if err != nil {
 		return nil, err
 	}
-	left, right := sides[0], sides[1]
+	members, err := mapOrFail(operands, settle)
+	if err != nil {
+		return nil, err
+	}
+	return recordOf(members, function.AnonymousRecord(plan.Map(members, plan.Expr.Type)))
+}
+
+// wholeRowValue binds t.* as a record, which is NULL where an outer join has no row of t.
+func (c *clause) wholeRowValue(ref *ast.ColumnRef) (plan.Expr, error) {
+	owner, r, err := c.findRelation(ref)
+	if err != nil {
+		return nil, err
+	}
+	present := r.presence()
+	c.read(owner, present, ref.Location)
+	record, err := recordOf(plan.Map(r.fields, func(f field) plan.Expr {
+		c.read(owner, f, ref.Location)
+		return f.expr
+	}), types.RecordOf(typedFields(r.fields)))
+	if err != nil || r.marker == nil {
+		return record, err
+	}
+	return &plan.Case{Conditions: []plan.Expr{present.expr}, Results: []plan.Expr{record, null(record.Type())}, T: record.Type()}, nil
+}
+
+func recordOf(members []plan.Expr, t types.Type) (plan.Expr, error) {
 	switch {
-	case plan.IsInequality(op):
-		return nil, unsupported(n.Location, "comparing whole rows with "+op.String())
-	case len(left.members) != len(right.members):
-		return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
+	case len(t.Members) > maxMembersSize:
+		return nil, sqlerr.New(sqlerr.StatementTooComplex, "a record has too many fields within it")
+	case len(members) == 0:
+		return constantOf(types.Value{Type: t}), nil
 	}
-	var tests []plan.Expr
-	for i, l := range left.members {
-		r := right.members[i]
-		if l.id() != r.id() {
-			return nil, sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", l.id(), r.id(), i+1)
+	return &plan.Call{Name: function.Row, Args: members, T: t}, nil
+}
+
+// selectField binds (record).name.
+func selectField(record operand, name string) (plan.Expr, error) {
+	if record.id() != types.Record {
+		return nil, errorIn(record.node, sqlerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, record.id())
+	}
+	fields := record.expr.Type().Members.Fields()
+	i := fieldIndex(fields, name)
+	switch {
+	case i < 0:
+		return nil, errorIn(record.node, sqlerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
+	case fieldIndex(fields[i+1:], name) >= 0:
+		return nil, errorIn(record.node, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+	}
+	return fieldOf(record.expr, i, fields[i].Type), nil
+}
+
+func fieldOf(record plan.Expr, i int, t types.Type) plan.Expr {
+	return &plan.Call{Name: function.RowField, Args: []plan.Expr{record, constantOf(types.NewInt(types.Int, int64(i+1))), null(t)}, T: t}
+}
+
+// isExpansion reports whether an expression is (record).*.
+func isExpansion(node *ast.Node) bool {
+	path := node.GetAIndirection().GetIndirection()
+	return len(path) > 0 && path[len(path)-1].GetAStar() != nil
+}
+
+// expand binds (record).* as the record's fields.
+func (c *clause) expand(node *ast.Node) (fields []field, err error) {
+	n := node.GetAIndirection()
+	record, err := c.indirection(n.Arg, slices.Clip(n.Indirection[:len(n.Indirection)-1]))
+	switch {
+	case err != nil:
+		return nil, err
+	case record.Type().ID != types.Record:
+		return nil, errorIn(node, sqlerr.WrongObjectType, "type %s is not composite", record.Type().ID)
+	case record.Type().Members == "":
+		return nil, errorIn(node, sqlerr.WrongObjectType, "record type has not been registered")
+	}
+	for i, f := range record.Type().Members.Fields() {
+		fields = append(fields, field{label: label{name: f.Name}, expr: fieldOf(record, i, f.Type)})
+	}
+	return fields, nil
+}
+
+// checkAlike refuses to compare two records, or arrays of them, unless their fields are of the same types.
+func checkAlike(left, right types.Type) error {
+	l, r := left.Members.Fields(), right.Members.Fields()
+	if left.IsMixed() || right.IsMixed() {
+		return function.CheckComparable(types.Record.Type())
+	}
+	for i := range min(len(l), len(r)) {
+		if l[i].Type.ID != r[i].Type.ID {
+			return sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", l[i].Type, r[i].Type, i+1)
 		}
-		same, err := compare(types.NotDistinct, l, r, n.Location)
-		if err != nil {
-			return nil, err
+		if err := checkAlike(l[i].Type, r[i].Type); err != nil {
+			return err
 		}
-		tests = append(tests, same)
 	}
-	if op.IsNullSafe() {
-		tests = append(tests, &plan.Compare{Op: types.NotDistinct, Left: left.present, Right: right.present})
-		return negateIf(op == types.Distinct, allOf(tests)), nil
+	if len(l) != len(r) {
+		return sqlerr.New(sqlerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
 	}
-	return left.ifPresent(right.ifPresent(negateIf(op == types.NotEqual, allOf(tests)))), nil
-}
-
-// castOrRecordText binds a cast, which may be that of a record to a text type.
-func (c *clause) castOrRecordText(n *ast.TypeCast) (plan.Expr, error) {
-	if !c.isRecord(n.Arg) {
-		return c.typeCast(n)
-	}
-	to, err := typeOf(n.TypeName)
-	if err != nil {
-		return nil, err
-	}
-	if !to.ID.IsText() {
-		return nil, errorAt(n.Location, sqlerr.CannotCoerce, "cannot cast type record to %s", to.ID)
-	}
-	text, err := c.recordText(n.Arg)
-	if err != nil {
-		return nil, err
-	}
-	return cast(operand{text, n.Arg}, to, true)
-}
-
-// recordText binds a record as its text, such as (1,"a b",).
-func (c *clause) recordText(node *ast.Node) (plan.Expr, error) {
-	r, err := c.record(node)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.members) == 0 {
-		return r.ifPresent(constantOf(types.NewText("()"))), nil
-	}
-	members, err := mapOrFail(r.members, settle)
-	return r.ifPresent(&plan.Call{Name: function.RecordText, Args: members, T: types.Text.Type()}), err
-}
-
-// recordTarget binds a record in the select list of a statement's result, where its text is all that is needed.
-func (c *clause) recordTarget(node *ast.Node) (*target, error) {
-	text, err := c.recordText(node)
-	if err != nil {
-		return nil, err
-	}
-	name, _ := c.labelOf(node)
-	return &target{label: name, operand: operand{text, node}, clause: c}, nil
-}
-
-// showsRecord reports whether recordTarget made t. A text is not ordered as a record is, so nothing may compare it.
-func (t *target) showsRecord() bool {
-	ref := t.node.GetColumnRef()
-	return (ref == nil || !isStar(ref)) && t.clause.isRecord(t.node)
+	return nil
 }

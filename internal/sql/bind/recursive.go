@@ -172,12 +172,18 @@ func (item *cte) bindTerms(s *ast.SelectStmt, where setting) (result, error) {
 	}
 	for i, column := range n.Columns {
 		if overall := first.columnType(i); overall != column.T {
+			if overall.ID == column.T.ID && overall.Members != column.T.Members {
+				return result{}, sqlerr.Unsupported("a recursive UNION of records whose fields differ in type or number")
+			}
 			return result{}, errorIn(first.targets[i].node, sqlerr.DatatypeMismatch,
 				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, item.Ctename, i+1, column.T, overall).
 				WithHint("Cast the output of the non-recursive term to the correct type.")
 		}
 		if n.Distinct && column.T.HoldsPadding() {
 			return result{}, sqlerr.Unsupported("a recursive UNION over a char with no length").WithHint("Cast the column to text.")
+		}
+		if n.Distinct && column.T.NeedsKey() {
+			return result{}, sqlerr.Unsupported("a recursive UNION over an array or a record that holds a char, numeric, float, interval or bytea")
 		}
 	}
 	n.First, n.Step = b.combine(first), b.combine(step)

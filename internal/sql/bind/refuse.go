@@ -33,15 +33,12 @@ func refuse(at int32, features ...feature) error {
 
 // nodeFeatures names the kinds of node that are not named well by spelling out the kind.
 var nodeFeatures = map[protoreflect.Name]string{
-	"A_ArrayExpr":      "an array",
-	"A_Indirection":    "subscripting or field selection",
 	"CreateSeqStmt":    "CREATE SEQUENCE",
 	"CreateTrigStmt":   "CREATE TRIGGER",
 	"NamedArgExpr":     "a named argument",
 	"RangeTableFunc":   "XMLTABLE",
 	"RangeTableSample": "TABLESAMPLE",
 	"RenameStmt":       "ALTER ... RENAME",
-	"RowExpr":          "a row as a value",
 	"TransactionStmt":  "transaction control",
 }
 
@@ -68,20 +65,17 @@ func enumWords(value fmt.Stringer, prefix string) string {
 // What PostgreSQL or GaussDB has is refused as unsupported, where any other name that is not found does not exist.
 var (
 	foreignTypes = strings.Fields(`bigserial bit box char cidr circle daterange inet int4range int8range json jsonb
-		jsonpath line lseg macaddr macaddr8 money numrange oid path pg_lsn point polygon record regclass regproc
-		regtype serial serial2 serial4 serial8 smallserial tid timetz tsquery tsrange tstzrange
+		jsonpath line lseg macaddr macaddr8 money numrange oid path pg_lsn point polygon regclass regproc
+		serial serial2 serial4 serial8 smallserial tid timetz tsquery tsrange tstzrange
 		tsvector unknown varbit xid xml`)
 
 	foreignColumns = strings.Fields(`cmax cmin ctid tableoid xc_node_id xmax xmin`)
 
-	foreignFunctions = strings.Fields(`array_agg array_append array_cat array_dims array_fill array_length
-		array_lower array_ndims array_position array_positions array_prepend array_remove array_replace array_to_json
-		array_to_string array_upper cardinality convert current_setting currval dmetaphone dmetaphone_alt erf erfc
-		generate_subscripts json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg
-		jsonb_build_array jsonb_build_object jsonb_object_agg metaphone nextval parse_ident pg_client_encoding
-		pg_column_size pg_get_viewdef pg_size_bytes pg_sleep random_normal regexp_match regexp_matches regexp_split_to_array row_to_json
-		set_bit set_config setseed show_trgm strict_word_similarity string_to_array table_distribution timeofday to_ascii
-		to_json to_jsonb to_tsquery to_tsvector`)
+	foreignFunctions = strings.Fields(`array_fill array_to_json convert current_setting currval dmetaphone dmetaphone_alt
+		erf erfc json_agg json_build_array json_build_object json_object json_object_agg jsonb_agg jsonb_build_array
+		jsonb_build_object jsonb_object_agg metaphone nextval parse_ident pg_client_encoding pg_column_size pg_get_viewdef
+		pg_size_bytes pg_sleep random_normal row_to_json set_bit set_config setseed show_trgm strict_word_similarity
+		table_distribution timeofday to_ascii to_json to_jsonb to_tsquery to_tsvector trim_array`)
 
 	foreignOperators = strings.Fields(`@@ <<% %>> <<<-> <->>> ~<~ ~<=~ ~>=~ ~>~`)
 )

@@ -14,15 +14,17 @@ import (
 func (c *clause) row(node *ast.Node) ([]operand, error) {
 	constructor := node.GetRowExpr()
 	if constructor == nil {
-		o, err := c.expr(node)
-		return []operand{o}, err
+		return c.single(node)
 	}
 	parts, err := mapOrFail(constructor.Args, func(arg *ast.Node) ([]operand, error) {
 		if ref := c.withoutSelection(arg).GetColumnRef(); ref != nil && isStar(ref) {
 			return c.starOperands(ref)
 		}
-		o, err := c.expr(arg)
-		return []operand{o}, err
+		if isExpansion(arg) {
+			fields, err := c.expand(arg)
+			return plan.Map(fields, func(f field) operand { return operand{f.expr, arg} }), err
+		}
+		return c.single(arg)
 	})
 	members := slices.Concat(parts...)
 	if len(members) > maxTargets {
@@ -43,9 +45,29 @@ func (c *clause) starOperands(ref *ast.ColumnRef) ([]operand, error) {
 	}), nil
 }
 
-// checkRowsPair refuses to compare a row constructor with anything but another.
-func checkRowsPair(left, right *ast.Node, at int32) error {
-	return refuse(at, feature{(left.GetRowExpr() == nil) != (right.GetRowExpr() == nil), "comparing a row with anything but a row constructor"})
+// rowsOrValues binds an expression and those that it is compared with.
+func (c *clause) rowsOrValues(nodes []*ast.Node, at int32) ([][]operand, error) {
+	bind, err := c.comparands(nodes[0], nodes[1:], at)
+	if err != nil {
+		return nil, err
+	}
+	return mapOrFail(nodes, bind)
+}
+
+// comparands returns how to bind a subject and what it is compared with. Two row constructors are compared member
+// by member, where a NULL leaves the answer in doubt. Anything else is compared as one value.
+func (c *clause) comparands(subject *ast.Node, others []*ast.Node, at int32) (func(*ast.Node) ([]operand, error), error) {
+	isRow := func(node *ast.Node) bool { return node.GetRowExpr() != nil }
+	if !isRow(subject) || !slices.ContainsFunc(others, isRow) {
+		return c.single, nil
+	}
+	mixed := slices.ContainsFunc(others, func(node *ast.Node) bool { return !isRow(node) })
+	return c.row, refuse(at, feature{mixed, "comparing a row constructor both with others and with records"})
+}
+
+func (c *clause) single(node *ast.Node) ([]operand, error) {
+	o, err := c.expr(node)
+	return []operand{o}, err
 }
 
 func (c *clause) compareRows(op types.Comparison, left, right []operand, at int32) (plan.Expr, error) {

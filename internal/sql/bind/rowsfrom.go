@@ -22,6 +22,9 @@ func (c *clause) rowsFrom(n *ast.RangeFunction) (source, error) {
 		if err != nil {
 			return source{}, err
 		}
+		if slices.ContainsFunc(more, func(call plan.GenerateCall) bool { return call.Result.T.ID == types.Record }) {
+			return source{}, sqlerr.Unsupported("a function in FROM that returns records").At(location(node))
+		}
 		if definitions = slices.Concat(definitions, n.Coldeflist); len(definitions) > 0 {
 			return source{}, errorIn(definitions[0], sqlerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
 		}
@@ -51,13 +54,17 @@ func (c *clause) rowsFrom(n *ast.RangeFunction) (source, error) {
 func (c *clause) rowCalls(node *ast.Node) ([]plan.GenerateCall, error) {
 	call := node.GetFuncCall()
 	name := builtinName(call.GetFuncname())
-	if !function.IsGenerator(name) {
+	if !function.IsGenerator(name) || function.IsInternal(name) {
 		o, err := c.expr(node)
 		if err != nil {
 			return nil, err
 		}
 		e, err := settle(o)
-		return []plan.GenerateCall{{Name: function.Unnest, Args: []plan.Expr{e}, Result: plan.Column{T: e.Type()}}}, err
+		if err != nil {
+			return nil, err
+		}
+		record, err := recordOf([]plan.Expr{e}, function.AnonymousRecord([]types.Type{e.Type()}))
+		return []plan.GenerateCall{{Name: function.OnlyField, Args: []plan.Expr{record}, Result: plan.Column{T: e.Type().Plain()}}}, err
 	}
 	if err := checkPlainCall(call); err != nil {
 		return nil, err
@@ -73,8 +80,8 @@ func (c *clause) rowCalls(node *ast.Node) ([]plan.GenerateCall, error) {
 
 // rowsOf returns the node that outputs just the columns: those of the calls, and then any ordinality.
 func rowsOf(input plan.Node, calls []plan.GenerateCall, columns []plan.Column) plan.Node {
-	if only := calls[0]; len(columns) == 1 && only.Name == function.Unnest && len(only.Args) == 1 {
-		return &plan.Project{Input: input, Columns: columns, Values: only.Args}
+	if only := calls[0]; len(columns) == 1 && only.Name == function.OnlyField {
+		return &plan.Project{Input: input, Columns: columns, Values: plan.Map(only.Args[0].Operands(), withoutLength)}
 	}
 	n := seriesOr(&plan.Generate{Input: input, Calls: calls, Ordinality: columns[len(calls):]})
 	if len(input.Output()) > 0 {

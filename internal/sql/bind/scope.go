@@ -101,7 +101,7 @@ func (s scope) rewrite(f func(plan.Expr) plan.Expr) {
 // column binds a reference to a column.
 func (c *clause) column(ref *ast.ColumnRef) (plan.Expr, error) {
 	if isStar(ref) {
-		return nil, unsupported(ref.Location, "this use of a whole-row reference")
+		return nil, errorAt(ref.Location, sqlerr.SyntaxError, `syntax error at or near "*"`)
 	}
 	owner, f, err := c.findColumn(ref)
 	if err != nil {
@@ -141,8 +141,6 @@ func (c *clause) findColumn(ref *ast.ColumnRef) (*clause, field, error) {
 		return owner, matches[0], nil
 	case len(matches) > 1:
 		return nil, field{}, errorAt(ref.Location, sqlerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
-	case len(path) == 1 && c.namesRow(name):
-		return nil, field{}, unsupported(ref.Location, "this use of a whole-row reference")
 	case slices.Contains(foreignColumns, name) && len(visible) > 0:
 		return nil, field{}, unsupported(ref.Location, "the system column "+name)
 	}

@@ -199,7 +199,7 @@ func (b *block) intersectOrExcept(s *ast.SelectStmt, left, right *union) (*union
 	}
 	join.Left, join.Right = kept.Input, other.Input
 	for i, column := range kept.Sources {
-		join.On = append(join.On, &plan.Compare{Op: types.NotDistinct, Left: unpadded(column), Right: unpadded(other.Sources[i])})
+		join.On = append(join.On, &plan.Compare{Op: types.NotDistinct, Left: sortKey(column), Right: sortKey(other.Sources[i])})
 	}
 	kept.Input = join
 	return &union{[]arm{armOf(kept)}, !s.All, left.targets}, b.deepen()

@@ -22,7 +22,7 @@ func (c *clause) subquery(n *ast.SubLink) (plan.Expr, error) {
 	case ast.SubLinkType_ANY_SUBLINK, ast.SubLinkType_ALL_SUBLINK:
 		return c.quantifiedSubLink(n)
 	}
-	return nil, unsupported(n.Location, "ARRAY(subquery)")
+	return c.arraySubquery(n)
 }
 
 // subqueryStep binds a subquery as the right side of a join. The step's column is the join's mark, if it has one.
@@ -40,13 +40,19 @@ func (c *clause) subqueryStep(n *ast.SubLink, kind plan.JoinKind) (step, result,
 	return step{column: join.Mark, join: join, outer: outer}, inner, nil
 }
 
-func (c *clause) scalarSubquery(n *ast.SubLink) (plan.Expr, error) {
+// columnSubquery is subqueryStep for a subquery that must have one column.
+func (c *clause) columnSubquery(n *ast.SubLink) (step, result, error) {
 	s, inner, err := c.subqueryStep(n, plan.Single)
+	if err == nil && len(inner.targets) != 1 {
+		err = errorAt(n.Location, sqlerr.SyntaxError, "subquery must return only one column")
+	}
+	return s, inner, err
+}
+
+func (c *clause) scalarSubquery(n *ast.SubLink) (plan.Expr, error) {
+	s, inner, err := c.columnSubquery(n)
 	if err != nil {
 		return nil, err
-	}
-	if len(inner.targets) != 1 {
-		return nil, errorAt(n.Location, sqlerr.SyntaxError, "subquery must return only one column")
 	}
 	c.subqueryLabels[n] = inner.targets[0].label
 	s.column = inner.root.Output()[0]

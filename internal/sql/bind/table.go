@@ -109,6 +109,14 @@ func finishTable(table *plan.Table, labels []label, distribution parse.Distribut
 		if fieldIndex(table.Fields, f.Name) < i {
 			return duplicateColumn(f.Name)
 		}
+		if table.View == nil && f.Type.ID.Element() == types.Record {
+			return sqlerr.Unsupported("a record as a column of a table")
+		}
+	}
+	for _, key := range table.Keys {
+		if err := checkKeyFields(table, key); err != nil {
+			return err
+		}
 	}
 	table.Layout = distribution.Layout
 	if !distribution.Given && len(table.Keys) > 0 && table.Keys[0].Primary {
@@ -124,6 +132,16 @@ func finishTable(table *plan.Table, labels []label, distribution parse.Distribut
 			return errorAt(key.Location, sqlerr.DuplicateColumn, `column "%s" appears twice in the distribution key`, key.Text)
 		}
 		table.HashFields = append(table.HashFields, i)
+	}
+	return nil
+}
+
+// checkKeyFields refuses a unique key that would tell equal arrays apart by their bytes.
+func checkKeyFields(table *plan.Table, key plan.UniqueKey) error {
+	for _, field := range key.Fields {
+		if field >= 0 && table.Fields[field].Type.NeedsKey() {
+			return sqlerr.Unsupported("a unique key on a column of type " + table.Fields[field].Type.ID.String())
+		}
 	}
 	return nil
 }

@@ -49,17 +49,14 @@ func (q *selection) addTarget(item *ast.ResTarget) error {
 	if node := c.withoutSelection(item.Val); node.GetColumnRef() != nil && isStar(node.GetColumnRef()) {
 		return q.addStar(node)
 	}
+	if isExpansion(item.Val) {
+		return q.addExpansion(item.Val)
+	}
 	literalType := types.Text.Type()
 	if i := len(q.targets); i < len(q.wanted) {
 		literalType = q.wanted[i].Type
 	}
-	var t *target
-	var err error
-	if q.shown && len(q.tree.DistinctClause) == 0 && c.isRecord(item.Val) {
-		t, err = c.recordTarget(item.Val)
-	} else {
-		t, err = bindTarget(c, item.Val, literalType)
-	}
+	t, err := bindTarget(c, item.Val, literalType)
 	if err != nil {
 		return err
 	}
@@ -109,6 +106,21 @@ func (q *selection) addStar(node *ast.Node) error {
 	return nil
 }
 
+// addExpansion selects the fields of (record).*. As in PostgreSQL, each computes the record for itself.
+func (q *selection) addExpansion(node *ast.Node) error {
+	for i := 0; len(q.targets) <= maxTargets; i++ {
+		c := q.targetClause()
+		fields, err := c.expand(node)
+		if err != nil || len(fields) == 0 {
+			return err
+		}
+		if q.targets = append(q.targets, &target{label: fields[i].label, operand: operand{fields[i].expr, node}, clause: c}); i == len(fields)-1 {
+			break
+		}
+	}
+	return nil
+}
+
 // addFields selects the fields that a star stands for. They are in outer's scope, or the query's own if that is nil.
 func (q *selection) addFields(outer *clause, fields []field, star *ast.Node) {
 	at := int32(nowhere)
@@ -129,7 +141,7 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 	case *ast.Node_RowExpr:
 		name = "row"
 	case *ast.Node_ColumnRef:
-		if row := c.wholeRow(node); row != nil {
+		if row := c.wholeRow(c.withoutSelection(node)); row != nil {
 			return label{name: words(row.Fields)[len(row.Fields)-2]}, true
 		}
 		_, f, _ := c.findColumn(n.ColumnRef)
@@ -142,6 +154,11 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 	case *ast.Node_CollateClause:
 		return c.labelOf(n.CollateClause.Arg)
 	case *ast.Node_AIndirection:
+		for _, part := range slices.Backward(n.AIndirection.Indirection) {
+			if field := part.GetString_(); field != nil {
+				return label{name: field.Sval}, true
+			}
+		}
 		return c.labelOf(n.AIndirection.Arg)
 	case *ast.Node_AArrayExpr:
 		name = "array"
@@ -154,8 +171,11 @@ func (c *clause) labelOf(node *ast.Node) (l label, firm bool) {
 		if inner, found := c.subqueryLabels[n.SubLink]; found {
 			return inner, true
 		}
-		if n.SubLink.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK {
+		switch n.SubLink.SubLinkType {
+		case ast.SubLinkType_EXISTS_SUBLINK:
 			name = "exists"
+		case ast.SubLinkType_ARRAY_SUBLINK:
+			name = "array"
 		}
 	case *ast.Node_AExpr:
 		if n.AExpr.Kind == ast.A_Expr_Kind_AEXPR_NULLIF {
@@ -183,9 +203,6 @@ func (q *selection) findTarget(node *ast.Node, construct string) (*target, error
 	t, err := q.namedTarget(node, construct)
 	if t == nil {
 		return nil, err
-	}
-	if t.showsRecord() {
-		return nil, sqlerr.Unsupported("a row as a value in " + construct).At(location(node))
 	}
 	t.unknown = nil
 	return t, nil
@@ -225,7 +242,7 @@ func bareName(node *ast.Node) (string, bool) {
 func (q *selection) targetFor(c *clause, node *ast.Node) (*target, error) {
 	for _, t := range q.targets {
 		// Each binding of a subquery has columns of its own, so only the trees can be compared.
-		if len(t.clause.steps) > 0 && !t.showsRecord() && sameTree(t.node, node) {
+		if len(t.clause.steps) > 0 && sameTree(t.node, node) {
 			return t, nil
 		}
 	}

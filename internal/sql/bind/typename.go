@@ -17,6 +17,7 @@ var typeNames = map[string]types.ID{
 	"float4": types.Real, "float8": types.Double, "text": types.Text, "varchar": types.Varchar, "bpchar": types.Char,
 	"date": types.Date, "timestamp": types.Timestamp, "timestamptz": types.TimestampTZ, "time": types.Time,
 	"interval": types.Interval, "uuid": types.UUID, "bytea": types.Bytea, "name": types.Text,
+	"record": types.Record, "regtype": types.Regtype,
 }
 
 const (
@@ -27,11 +28,19 @@ const (
 	maxDigits = 38
 )
 
+// typeOf ignores the sizes and the number of an array's dimensions, as PostgreSQL does.
 func typeOf(n *ast.TypeName) (types.Type, error) {
+	t, err := elementTypeOf(n)
+	if len(n.ArrayBounds) > 0 {
+		t = t.Array()
+	}
+	return t, err
+}
+
+func elementTypeOf(n *ast.TypeName) (types.Type, error) {
 	name := builtinName(n.Names)
 	id, known := typeNames[name]
 	err := refuse(n.Location,
-		feature{len(n.ArrayBounds) > 0, "an array type"},
 		feature{n.Setof, "SETOF"},
 		feature{!known && slices.Contains(foreignTypes, name), "the type " + name})
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// No plan holds a record. A whole-row reference, t or t.*, is taken apart by the construct around it.
+// A whole-row reference, t or t.*, is a record. None is built for (t).x or count(t).
 
 // presenceName names a relation's presence as if it were a column. No statement can hold a NUL.
 const presenceName = "\x00"

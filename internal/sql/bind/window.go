@@ -92,16 +92,16 @@ func (c *clause) window(name string, n *ast.FuncCall) (plan.Expr, error) {
 			}
 		}
 	}
-	// Padding must not count when chars are compared, yet it stays in the result.
-	comparesPadding := (name == "min" || name == "max") && result.HoldsPadding()
-	if comparesPadding {
-		result = types.Text.Type()
-		exprs[0] = &plan.Call{Name: function.CharToKey, Args: []plan.Expr{exprs[0]}, T: result}
+	restore := func(e plan.Expr) plan.Expr { return e }
+	switch {
+	case (name == "min" || name == "max") && needsKey(result):
+		exprs[0], restore = keyedExtreme(exprs[0])
+		result = exprs[0].Type()
+	case name == function.ArrayAggregate:
+		call.name, exprs = function.JoinArrays, collecting(exprs[0])
 	}
 	call.result = c.columns.New(name, result)
-	if call.value = call.result; comparesPadding {
-		call.value = &plan.Call{Name: function.KeyToChar, Args: []plan.Expr{call.result}, T: types.Char.Type()}
-	}
+	call.value = restore(call.result)
 	if call.args = plan.Map(exprs, call.clause.hide); filter != nil {
 		call.filter = call.clause.hide(filter)
 	}

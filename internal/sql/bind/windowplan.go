@@ -63,7 +63,7 @@ func (p *windowPlanner) key(t *target) plan.Column {
 	if i := slices.IndexFunc(p.keys, same); i >= 0 {
 		return p.keyColumns[i]
 	}
-	value := unpadded(p.value(t))
+	value := sortKey(p.value(t))
 	column, isColumn := value.(plan.Column)
 	if !isColumn || !plan.Produces(p.input).Has(column) {
 		column = p.columns.New(plan.Format(value), value.Type())

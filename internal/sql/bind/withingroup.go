@@ -35,17 +35,48 @@ func (s *callSite) withinGroup(call plan.AggregateCall) (plan.Expr, error) {
 		}
 		return nil, errorAt(n.Location, sqlerr.WrongObjectType, "WITHIN GROUP specified, but %s is not an aggregate function", call.Name)
 	}
+	if len(direct) == 1 && direct[0].id().IsArray() {
+		return s.percentiles(call, direct[0], sorted[0])
+	}
+	return s.orderedSet(call, args)
+}
+
+// orderedSet adds an ordered-set aggregate, whose last argument is what it sorts.
+func (s *callSite) orderedSet(call plan.AggregateCall, args []operand) (plan.Expr, error) {
 	resolved, err := s.resolve(&call, args)
 	if err != nil {
 		return nil, err
 	}
-	order, err := sortingOn(call.Args[len(direct)], n.AggOrder[0].GetSortBy())
+	order, err := sortingOn(call.Args[len(args)-1], s.node.AggOrder[0].GetSortBy())
 	if err != nil {
 		return nil, err
 	}
 	order.NullsFirst = false
 	call.Order = []plan.AggregateOrder{order}
 	return withoutLength(s.add(call, resolved.Result)), nil
+}
+
+// percentiles binds a percentile of an array of fractions as an array of percentiles, which is NULL for no values.
+func (s *callSite) percentiles(call plan.AggregateCall, array, sorted operand) (plan.Expr, error) {
+	fractions, listed := listedElements(array)
+	err := refuse(s.node.Location,
+		feature{!listed || len(fractions) == 0, "a percentile of an array that is empty, NULL, or neither constant nor written out"},
+		feature{sorted.id().IsArray(), "an array of percentiles of arrays"})
+	if err == nil {
+		sorted, err = s.inner.repeatable(sorted)
+	}
+	if err != nil {
+		return nil, err
+	}
+	results, err := mapOrFail(fractions, func(fraction operand) (plan.Expr, error) { return s.orderedSet(call, []operand{fraction, sorted}) })
+	if err != nil {
+		return nil, err
+	}
+	value, err := settle(sorted)
+	count := s.add(plan.AggregateCall{Name: "count", Args: []plan.Expr{value}, Filter: call.Filter}, types.BigInt.Type())
+	all := arrayOf(results, results[0].Type())
+	hasValues := &plan.Compare{Op: types.Greater, Left: count, Right: bigint(0)}
+	return &plan.Case{Conditions: []plan.Expr{hasValues}, Results: []plan.Expr{all, null(all.Type())}, T: all.Type()}, err
 }
 
 // directArguments binds those before WITHIN GROUP, which have no say in who owns the call.
@@ -129,10 +160,10 @@ func (s *callSite) comparable(key, value operand) (_, _ plan.Expr, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if key, err = s.inner.repeatable(operand{unpadded(pair[0]), key.node}); err != nil {
+	if key, err = s.inner.repeatable(operand{sortKey(pair[0]), key.node}); err != nil {
 		return nil, nil, err
 	}
-	value, err = s.inner.repeatable(operand{unpadded(pair[1]), value.node})
+	value, err = s.inner.repeatable(operand{sortKey(pair[1]), value.node})
 	return key.expr, value.expr, err
 }
 
