@@ -9,6 +9,7 @@ import (
 	"github.com/tenondb/tenon/internal/exec"
 	"github.com/tenondb/tenon/internal/exec/stream"
 	"github.com/tenondb/tenon/internal/plan"
+	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/storage"
 )
 
@@ -28,7 +29,9 @@ func (s *statement) execute(ctx context.Context, fragments []*plan.Fragment, res
 	failures := make([]error, len(tasks))
 	for i, task := range tasks {
 		run := func() {
-			if written[i], failures[i] = datanode.Run(task); failures[i] != nil {
+			written[i], failures[i] = datanode.Run(task)
+			// An error in computing some rows travels with them, and is harmless if nothing comes to read those.
+			if failures[i] != nil && (task.Fragment.IsRoot() || !dependsOnValues(sqlerr.From(failures[i]).Code)) {
 				stop(failures[i])
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/types"
@@ -19,23 +20,37 @@ type guess struct {
 	unread atomic.Int32
 }
 
-// noteGuesses finds the guesses of the fragments that are about to run.
-func (s *statement) noteGuesses(fragments []*plan.Fragment) {
-	for _, fragment := range fragments {
-		plan.Walk(fragment.Root, func(n plan.Node) {
-			if scan, ok := n.(*plan.FileScan); ok && scan.Files.MayRestart() && len(scan.Columns) > 0 {
-				g := &guess{scan: scan}
-				g.unread.Store(int32(len(fragment.Site.Sites(s.engine.config.Nodes))))
-				s.guesses = append(s.guesses, g)
-			}
-		})
-	}
+// noteGuesses finds the guesses that a bound plan rests on. Its fragments may read less: a column that the optimizer
+// found no use for can still have decided the type of a union or a CASE.
+func (s *statement) noteGuesses(bound plan.Node, fragments []*plan.Fragment) {
+	used := analyze.UsedColumns(bound)
+	plan.Walk(bound, func(n plan.Node) {
+		scan, ok := n.(*plan.FileScan)
+		if !ok || !scan.Files.MayRestart() || !used.Overlaps(plan.Produces(scan)) {
+			return
+		}
+		g := &guess{scan: scan.Only(used)}
+		g.unread.Store(1)
+		for _, fragment := range fragments {
+			plan.Walk(fragment.Root, func(n plan.Node) {
+				if g.isTestedBy(n) {
+					g.unread.Store(int32(len(fragment.Site.Sites(s.engine.config.Nodes))))
+				}
+			})
+		}
+		s.guesses = append(s.guesses, g)
+	})
+}
+
+func (g *guess) isTestedBy(n plan.Node) bool {
+	_, isScan := n.(*plan.FileScan)
+	return isScan && plan.Produces(g.scan).Within(plan.Produces(n))
 }
 
 // shareRead notes that a node has read all of its share of a scan.
 func (s *statement) shareRead(scan *plan.FileScan) {
 	for _, g := range s.guesses {
-		if plan.IndexOf(scan.Columns, g.scan.Columns[0]) >= 0 {
+		if g.isTestedBy(scan) {
 			g.unread.Add(-1)
 		}
 	}

@@ -34,7 +34,7 @@ func (s *statement) query(ctx context.Context, query *bind.Query) (rows int64, e
 	r := &result{statement: s, fields: query.Fields, arena: vector.NewArena(), heldMemory: s.memory.Child()}
 	defer r.arena.Close()
 	fragments := plan.Cut(root, site)
-	s.noteGuesses(fragments)
+	s.noteGuesses(query.Root, fragments)
 	_, err = s.execute(ctx, fragments, func(b *vector.Batch) error { return r.take(ctx, b) })
 	if !isPreview(root) {
 		err = s.settle(ctx, err)

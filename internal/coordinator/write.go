@@ -72,7 +72,7 @@ func (s *statement) write(ctx context.Context, table *plan.Table, source plan.No
 	}
 	fragments := plan.Cut(root, site)
 	fragments[len(fragments)-1].Write = table
-	s.noteGuesses(fragments)
+	s.noteGuesses(source, fragments)
 	chunks, err = s.execute(ctx, fragments, nil)
 	for _, part := range chunks {
 		for _, chunk := range part {

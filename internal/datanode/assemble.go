@@ -105,9 +105,13 @@ func (r *runner) extend(rows pipeline, n plan.Node) (pipeline, error) {
 		generator, err := generate.New(n)
 		return rows.then(generator), err
 	}
-	exprs, err := eval.CompileList(n.Exprs(), n.Inputs()[0].Output())
-	if err != nil {
-		return rows, err
+	exprs, known := r.lastingExprs[n]
+	if !known {
+		var err error
+		if exprs, err = eval.CompileList(n.Exprs(), n.Inputs()[0].Output()); err != nil {
+			return rows, err
+		}
+		r.lastingExprs[n] = exprs
 	}
 	switch n := n.(type) {
 	case *plan.Filter:

@@ -7,6 +7,7 @@ package datanode
 
 import (
 	"github.com/tenondb/tenon/internal/exec"
+	"github.com/tenondb/tenon/internal/exec/eval"
 	"github.com/tenondb/tenon/internal/exec/join"
 	"github.com/tenondb/tenon/internal/exec/stream"
 	"github.com/tenondb/tenon/internal/plan"
@@ -36,10 +37,27 @@ func Run(task Task) (written [][]storage.Chunk, err error) {
 	defer sqlerr.Recover(&err)
 	r := &runner{
 		Task: task, keySets: map[plan.FilterID]*join.KeySet{}, shared: map[plan.SharedID]kept{},
-		lastingRows: map[*plan.Materialize]exec.Batches{}, lastingJoins: map[*plan.Join]*join.Join{},
+		lastingExprs: map[plan.Node]eval.List{}, lastingRows: map[*plan.Materialize]exec.Batches{}, lastingJoins: map[*plan.Join]*join.Join{},
 	}
 	defer r.releaseFrom(0)
-	f := task.Fragment
+	if written, err = r.run(); err != nil {
+		r.passOn(err)
+	}
+	return written, err
+}
+
+// passOn sends a failure where the fragment's rows would have gone, and lets the other nodes' inputs flow on.
+func (r *runner) passOn(err error) {
+	if send := r.Fragment.Send; send != nil {
+		for _, site := range send.Kind.Destination().Sites(r.Nodes) {
+			r.Transport.Fail(stream.Address{Stream: send.Stream, Site: site}, err)
+		}
+	}
+	r.skip(r.Fragment.Root)
+}
+
+func (r *runner) run() ([][]storage.Chunk, error) {
+	f := r.Fragment
 	if f.Keep != 0 {
 		return nil, r.fillShelf()
 	}
@@ -72,7 +90,8 @@ type runner struct {
 	Task
 	keySets map[plan.FilterID]*join.KeySet
 	shared  map[plan.SharedID]kept
-	// lastingRows and lastingJoins are what the rounds of recursive queries share. They end with the statement.
+	// These are what the rounds of recursive queries share. They end with the statement.
+	lastingExprs map[plan.Node]eval.List
 	lastingRows  map[*plan.Materialize]exec.Batches
 	lastingJoins map[*plan.Join]*join.Join
 	// releases frees what the pipelines being assembled hold: builds, open files and streams.

@@ -29,6 +29,7 @@ type shelf struct {
 	columns []plan.Column
 	filled  chan struct{}
 	rows    exec.Batches
+	err     error
 }
 
 // NewShelves returns an empty shelf for each site of each fragment that keeps its rows.
@@ -45,13 +46,12 @@ func NewShelves(fragments []*plan.Fragment, nodes int) Shelves {
 	return shelves
 }
 
-// fillShelf runs a fragment that keeps its rows. If that fails, cancelling the statement releases the readers.
-func (r *runner) fillShelf() (err error) {
+// fillShelf runs a fragment that keeps its rows. Its readers get the rows or the error.
+func (r *runner) fillShelf() error {
 	s := r.Shelves[shelfAddress{r.Fragment.Keep, r.Site}]
-	if s.rows, err = r.collect(r.Fragment.Root, r.Query.Memory); err == nil {
-		close(s.filled)
-	}
-	return err
+	s.rows, s.err = r.collect(r.Fragment.Root, r.Query.Memory)
+	close(s.filled)
+	return s.err
 }
 
 func (r *runner) fromShelf(id plan.SharedID) kept {
@@ -59,7 +59,7 @@ func (r *runner) fromShelf(id plan.SharedID) kept {
 	return kept{s.columns, func() (exec.Batches, error) {
 		select {
 		case <-s.filled:
-			return s.rows, nil
+			return s.rows, s.err
 		case <-r.Query.Context.Done():
 			return nil, r.Query.Context.Err()
 		}
@@ -75,7 +75,7 @@ func (r *runner) collect(n plan.Node, region *memory.Region) (morsels exec.Batch
 	return rows.Publish(region)
 }
 
-// with runs the definition only if and when the body comes to read it.
+// with, for a definition that is no fragment of its own, runs it only if and when the body comes to read it.
 func (r *runner) with(n *plan.With) (pipeline, error) {
 	region := r.Query.Memory.Child()
 	r.onRelease(region.Drop)

@@ -1,7 +1,7 @@
 // Package optimize turns a bound plan into the one that runs, as if on a single node. Package distribute then
 // places the streams, and package access chooses how each join finds its matches.
 //
-//	rewrite   expressions are simplified
+//	rewrite   subqueries move above limits, and expressions are simplified
 //	unnest    correlated subqueries become joins
 //	rewrite   shared rows move to the top, and conditions down to the scans
 //	order     joins are ordered by their estimated cost
@@ -39,7 +39,7 @@ type Options struct {
 
 // Plan returns a plan with the rows of root, and with its columns in their order.
 func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Options) (plan.Node, error) {
-	n := root
+	n := rewrite.PlaceSubqueries(root)
 	if !o.NoRewrites {
 		n = rewrite.Simplify(n)
 	}
@@ -58,7 +58,7 @@ func Plan(root plan.Node, columns *plan.Columns, e *estimate.Estimator, o Option
 	if !o.NoRewrites {
 		n = order.BuildSides(defined(rewrite.Narrow(n, root.Output()), e), e)
 	}
-	n = defined(rewrite.MaterializeUnchanging(n), e)
+	n = defined(rewrite.PrepareRecursions(n), e)
 	if invariants.Enabled {
 		return n, plan.Validate(n)
 	}

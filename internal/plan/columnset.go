@@ -118,6 +118,17 @@ func (s ColumnSet) Pick(columns []Column) []Column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return !s.Has(c) })
 }
 
+// PickAlong returns the elements that stand beside the columns that are in the set.
+func PickAlong[T any](elements []T, columns []Column, set ColumnSet) []T {
+	var picked []T
+	for i, column := range columns {
+		if set.Has(column) {
+			picked = append(picked, elements[i])
+		}
+	}
+	return picked
+}
+
 // IndexOf returns where the column is among the columns, or -1.
 func IndexOf(columns []Column, column Column) int {
 	return slices.IndexFunc(columns, func(c Column) bool { return c.ID == column.ID })

@@ -54,6 +54,12 @@ type Limit struct {
 	Count, Offset int64
 }
 
+// Fence returns n beneath a limit that passes every row and no condition, as OFFSET 0 does.
+func Fence(n Node) Node { return &Limit{Input: n, Count: NoLimit} }
+
+// IsFence reports whether the limit passes every row.
+func (n *Limit) IsFence() bool { return n.Offset == 0 && n.Count == NoLimit }
+
 func (n *Filter) Output() []Column  { return n.Input.Output() }
 func (n *Project) Output() []Column { return n.Columns }
 func (n *Sort) Output() []Column    { return n.Input.Output() }

@@ -52,3 +52,8 @@ func (n *Scan) Exprs() []Expr     { return nil }
 func (n *FileScan) Exprs() []Expr { return nil }
 func (n *Values) Exprs() []Expr   { return slices.Concat(n.Rows...) }
 func (n *Series) Exprs() []Expr   { return []Expr{n.Start, n.Stop, n.Step} }
+
+// Only returns the scan of just those of its columns that are in the set.
+func (n *FileScan) Only(set ColumnSet) *FileScan {
+	return &FileScan{n.Files, n.Alias, set.Pick(n.Columns), PickAlong(n.Fields, n.Columns, set)}
+}

@@ -57,6 +57,9 @@ func IsVolatile(e Expr) bool {
 	})
 }
 
+// Draws reports whether n itself evaluates anything volatile.
+func Draws(n Node) bool { return slices.ContainsFunc(n.Exprs(), IsVolatile) }
+
 // Equal reports whether two expressions are written alike.
 func Equal(a, b Expr) bool {
 	return a.Type() == b.Type() && sameOperator(a, b) && slices.EqualFunc(a.Operands(), b.Operands(), Equal)

@@ -23,6 +23,8 @@ type Transport interface {
 	Send(ctx context.Context, to Address, m *Message) (bool, error)
 	// Finish says that one sender has sent everything. A sender that fails must not call it.
 	Finish(to Address)
+	// Fail makes Receive return the error from now on. Only the first one counts.
+	Fail(to Address, err error)
 	// Receive returns the next message, or nil once every sender has finished.
 	Receive(ctx context.Context, at Address) (*Message, error)
 	// HangUp says that nothing more will be read. It may be repeated.
@@ -60,6 +62,9 @@ type queue struct {
 	senders  atomic.Int32
 	hungUp   chan struct{}
 	hangUp   sync.Once
+	// failure is cancelled with the error of a sender.
+	failure context.Context
+	fail    context.CancelCauseFunc
 }
 
 // NewQueues returns a transport for the streams that the fragments send.
@@ -71,6 +76,7 @@ func NewQueues(fragments []*plan.Fragment, nodes int) Queues {
 		}
 		for _, site := range f.Send.Kind.Destination().Sites(nodes) {
 			q := &queue{messages: make(chan *Message, queueDepth), hungUp: make(chan struct{})}
+			q.failure, q.fail = context.WithCancelCause(context.Background())
 			q.senders.Store(int32(len(f.Site.Sites(nodes))))
 			queues[Address{f.Send.Stream, site}] = q
 		}
@@ -98,11 +104,16 @@ func (t Queues) Finish(to Address) {
 	}
 }
 
+// Fail implements Transport.
+func (t Queues) Fail(to Address, err error) { t[to].fail(err) }
+
 // Receive implements Transport.
 func (t Queues) Receive(ctx context.Context, at Address) (*Message, error) {
 	select {
 	case m := <-t[at].messages:
 		return m, nil
+	case <-t[at].failure.Done():
+		return nil, context.Cause(t[at].failure)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -106,20 +106,6 @@ func HasSpellings(t types.Type) bool {
 	return t.ID.IsFloat() || t.ID == types.Interval || t == types.Numeric.Type()
 }
 
-// Fence returns n beneath a limit that passes every row and no condition.
-func Fence(n plan.Node) plan.Node { return &plan.Limit{Input: n, Count: plan.NoLimit} }
-
-// SeesOrder reports whether n's result can show the order of its input, although it does not ask for one.
-func SeesOrder(n plan.Node) bool {
-	switch n := n.(type) {
-	case *plan.Limit, *plan.Window:
-		return true
-	case *plan.Aggregate:
-		return slices.ContainsFunc(n.Calls, plan.AggregateCall.SeesOrder)
-	}
-	return false
-}
-
 // Around returns body within the definitions, each of which may read those before it.
 func Around(definitions []*plan.With, body plan.Node) plan.Node {
 	for _, with := range slices.Backward(definitions) {

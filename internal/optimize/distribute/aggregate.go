@@ -51,6 +51,6 @@ func (r placed) withRepeatsTogether(n *plan.Aggregate) (placed, bool) {
 // isRepeatable reports whether every node would get exactly the same rows from the same input. The order in which
 // workers meet rows decides a float sum's last digits, and which of 1.0 and 1.00 stands for both.
 func isRepeatable(n *plan.Aggregate) bool {
-	return !isVolatile(n) && !slices.ContainsFunc(n.Calls, plan.AggregateCall.VariesWithOrder) &&
+	return !plan.Draws(n) && !slices.ContainsFunc(n.Calls, plan.AggregateCall.VariesWithOrder) &&
 		!slices.ContainsFunc(n.Output(), func(c plan.Column) bool { return analyze.HasSpellings(c.T) })
 }

@@ -6,7 +6,6 @@ package distribute
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
@@ -77,7 +76,7 @@ func (p *Planner) place(n plan.Node) placed {
 	case *plan.FileScan:
 		return placed{node: n, site: plan.AllNodes}
 	case *plan.Values, *plan.Series:
-		return placed{node: n, site: plan.AllNodes, replicated: true, computed: true}.runOnceIf(isVolatile(n))
+		return placed{node: n, site: plan.AllNodes, replicated: true, computed: true}.runOnceIf(plan.Draws(n))
 	case *plan.Join:
 		return p.join(n)
 	case *plan.Aggregate:
@@ -108,9 +107,7 @@ func (p *Planner) place(n plan.Node) placed {
 		}
 		return input.together().under(n)
 	case *plan.Project:
-		return p.place(n.Input).runOnceIf(isVolatile(n)).projected(n)
+		return p.place(n.Input).runOnceIf(plan.Draws(n)).projected(n)
 	}
-	return p.place(n.Inputs()[0]).runOnceIf(isVolatile(n)).under(n)
+	return p.place(n.Inputs()[0]).runOnceIf(plan.Draws(n)).under(n)
 }
-
-func isVolatile(n plan.Node) bool { return slices.ContainsFunc(n.Exprs(), plan.IsVolatile) }

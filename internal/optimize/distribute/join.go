@@ -17,7 +17,7 @@ func (p *Planner) join(n *plan.Join) placed {
 		rows := given.joined(n)
 		rows.replicated, rows.computed = true, given.left.computed && given.right.computed
 		// Nodes could break a tie for the nearest row differently.
-		return rows.runOnceIf(isVolatile(n) || n.Kind == plan.Nearest)
+		return rows.runOnceIf(plan.Draws(n) || n.Kind == plan.Nearest)
 	}
 	best := slices.MinFunc(given.alternatives(n), func(a, b arrangement) int {
 		return p.price(n, given, a).compare(p.price(n, given, b))

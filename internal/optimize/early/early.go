@@ -70,7 +70,7 @@ func (p *planner) trace(n plan.Node, columns plan.ColumnSet) (path []step) {
 
 // passesRows reports whether each row of n holds one row of the input, whose fate depends on nothing but its values.
 func passesRows(n plan.Node, input int) bool {
-	if slices.ContainsFunc(n.Exprs(), plan.IsVolatile) {
+	if plan.Draws(n) {
 		return false
 	}
 	switch n := n.(type) {

@@ -75,7 +75,7 @@ func regionInputs(n plan.Node) (inputs []plan.Node, inside int) {
 	return nil, 0
 }
 
-func isVolatile(n plan.Node) bool { return slices.ContainsFunc(n.Exprs(), plan.IsVolatile) }
+func isVolatile(n plan.Node) bool { return plan.Draws(n) }
 
 func countLeaves(n plan.Node) int {
 	inputs, inside := regionInputs(n)

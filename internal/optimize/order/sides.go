@@ -33,6 +33,9 @@ func BuildSides(root plan.Node, e *estimate.Estimator) plan.Node {
 		}
 		result := *sided.(*plan.Join)
 		efforts[n], result.BuildLeft = m.cheaperSide(loadOf(join.Left), loadOf(join.Right), e.Rows(n))
+		if join.Kind == plan.Semi && len(join.Exprs()) == 0 {
+			result.BuildLeft = false // its right side is one row at most, and decides whether the left runs at all
+		}
 		return &result
 	}
 	return choose(root)

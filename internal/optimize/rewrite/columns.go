@@ -67,19 +67,17 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		scan := *n
-		scan.Columns, scan.Fields = needed.Pick(n.Columns), pickAlong(n.Fields, n.Columns, needed)
+		scan.Columns, scan.Fields = needed.Pick(n.Columns), plan.PickAlong(n.Fields, n.Columns, needed)
 		return &scan
 	case *plan.FileScan:
-		scan := *n
-		scan.Columns, scan.Fields = needed.Pick(n.Columns), pickAlong(n.Fields, n.Columns, needed)
-		return &scan
+		return n.Only(needed)
 	case *plan.Values:
 		if !plan.Produces(n).Within(needed) {
-			rows := plan.Map(n.Rows, func(row []plan.Expr) []plan.Expr { return pickAlong(row, n.Columns, needed) })
+			rows := plan.Map(n.Rows, func(row []plan.Expr) []plan.Expr { return plan.PickAlong(row, n.Columns, needed) })
 			return &plan.Values{Columns: needed.Pick(n.Columns), Rows: rows}
 		}
 	case *plan.Project:
-		return &plan.Project{Input: n.Input, Columns: needed.Pick(n.Columns), Values: pickAlong(n.Values, n.Columns, needed)}
+		return &plan.Project{Input: n.Input, Columns: needed.Pick(n.Columns), Values: plan.PickAlong(n.Values, n.Columns, needed)}
 	case *plan.Aggregate:
 		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.AggregateCall) bool {
 			if n.Phase == plan.Partial {
@@ -92,10 +90,10 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 		}
 		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: calls, Phase: n.Phase}
 	case *plan.SharedScan:
-		return &plan.SharedScan{ID: n.ID, Name: n.Name, Columns: needed.Pick(n.Columns), Sources: pickAlong(n.Sources, n.Columns, needed)}
+		return &plan.SharedScan{ID: n.ID, Name: n.Name, Columns: needed.Pick(n.Columns), Sources: plan.PickAlong(n.Sources, n.Columns, needed)}
 	case *plan.Append:
 		return &plan.Append{Columns: needed.Pick(n.Columns), Branches: plan.Map(n.Branches, func(b plan.Branch) plan.Branch {
-			return plan.Branch{Input: b.Input, Sources: pickAlong(b.Sources, n.Columns, needed)}
+			return plan.Branch{Input: b.Input, Sources: plan.PickAlong(b.Sources, n.Columns, needed)}
 		})}
 	case *plan.Window:
 		calls := slices.DeleteFunc(slices.Clone(n.Calls), func(call plan.WindowCall) bool { return !needed.Has(call.Result) })
@@ -112,17 +110,6 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 		}
 	}
 	return n
-}
-
-// pickAlong returns the elements that stand beside needed columns.
-func pickAlong[T any](elements []T, columns []plan.Column, needed plan.ColumnSet) []T {
-	var picked []T
-	for i, column := range columns {
-		if needed.Has(column) {
-			picked = append(picked, elements[i])
-		}
-	}
-	return picked
 }
 
 // mergeProjects folds a projection into the one above it, unless that would compute something twice:

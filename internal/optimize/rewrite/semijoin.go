@@ -69,7 +69,7 @@ func withConstants(n *plan.Join, above []plan.Expr, columns []plan.Column, value
 // would come back as a padded one.
 func pushSemiJoin(n plan.Node) plan.Node {
 	semi, ok := n.(*plan.Join)
-	if !ok || semi.Kind != plan.Semi && semi.Kind != plan.Anti || slices.ContainsFunc(semi.Exprs(), plan.IsVolatile) {
+	if !ok || semi.Kind != plan.Semi && semi.Kind != plan.Anti || plan.Draws(semi) {
 		return n
 	}
 	lower, ok := semi.Left.(*plan.Join)

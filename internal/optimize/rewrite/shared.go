@@ -1,8 +1,6 @@
 package rewrite
 
 import (
-	"slices"
-
 	"github.com/tenondb/tenon/internal/optimize/analyze"
 	"github.com/tenondb/tenon/internal/plan"
 )
@@ -65,40 +63,4 @@ func pushIntoShared(n plan.Node) plan.Node {
 		implied = append(implied, impliedBy(wanted, plan.SetOf(column))...)
 	}
 	return with.WithInputs([]plan.Node{transformDown(push(with.Definition, implied), carryConstants), with.Body})
-}
-
-// MaterializeUnchanging marks the largest parts of each recursive step that are the same in every round,
-// and has joins hold those where they can keep them from round to round.
-func MaterializeUnchanging(root plan.Node) plan.Node { return markRounds(root, nil) }
-
-// markRounds is given the shared rows that change from round to round, which outside a step are none.
-func markRounds(n plan.Node, changing []plan.SharedID) plan.Node {
-	if len(changing) > 0 && !changes(n, changing) {
-		return &plan.Materialize{Input: markRounds(n, nil)}
-	}
-	switch n := n.(type) {
-	case *plan.Recursive:
-		return n.WithInputs([]plan.Node{markRounds(n.First.Input, changing), markRounds(n.Step.Input, append(slices.Clip(changing), n.ID))})
-	case *plan.With:
-		if len(changing) > 0 {
-			changing = append(slices.Clip(changing), n.ID)
-		}
-	}
-	n = n.WithInputs(plan.Map(n.Inputs(), func(input plan.Node) plan.Node { return markRounds(input, changing) }))
-	if join, ok := n.(*plan.Join); ok {
-		_, leftLasts := join.Left.(*plan.Materialize)
-		_, rightLasts := join.Right.(*plan.Materialize)
-		if rightLasts && !join.Kind.PreservesRight() || leftLasts && !join.Kind.PreservesLeft() {
-			join.BuildLeft = !rightLasts || join.Kind.PreservesRight()
-		}
-	}
-	return n
-}
-
-func changes(n plan.Node, changing []plan.SharedID) bool {
-	if scan, ok := n.(*plan.SharedScan); ok {
-		return slices.Contains(changing, scan.ID)
-	}
-	return slices.ContainsFunc(n.Exprs(), plan.IsVolatile) ||
-		slices.ContainsFunc(n.Inputs(), func(input plan.Node) bool { return changes(input, changing) })
 }

@@ -68,6 +68,9 @@ func (d *descent) into(n plan.Node) plan.Node {
 	if filter, ok := n.(*plan.RuntimeFilter); ok {
 		return &plan.RuntimeFilter{Input: filter.Input, Uses: append(slices.Clip(filter.Uses), d.use)}
 	}
+	if _, ok := n.(*plan.Materialize); ok {
+		return n // a join keeps it as its build from round to round only if nothing lies between them
+	}
 	if union, ok := n.(*plan.Append); ok {
 		key := d.use.Key
 		return union.WithInputs(plan.Map(union.Branches, func(b plan.Branch) plan.Node {

@@ -29,7 +29,7 @@ func (s *subquery) liftAggregate(n *plan.Aggregate, d demand) lifted {
 		p = s.partitionByDomain(input, exprs)
 	}
 	aggregate := &plan.Aggregate{
-		Input: sorted(p.node, order), GroupBy: slices.Concat(n.GroupBy, p.keys), Calls: analyze.MapCalls(n.Calls, p.rewrite), Phase: n.Phase,
+		Input: analyze.Sorted(p.node, order), GroupBy: slices.Concat(n.GroupBy, p.keys), Calls: analyze.MapCalls(n.Calls, p.rewrite), Phase: n.Phase,
 	}
 	if grouped {
 		return lifted{node: aggregate, conditions: p.conditions}

@@ -61,12 +61,12 @@ func (s *subquery) bindTo(l lifted, columns plan.ColumnSet) keyed {
 	if isOneRow(l.node) {
 		k.node = analyze.Where(k.node, plan.Map(l.conditions, k.inside))
 	} else if k.node = (&plan.Join{Kind: plan.Inner, Left: l.node, Right: k.node, On: plan.Map(on, k.inside)}); len(later) > 0 {
-		k.node = analyze.Where(analyze.Fence(k.node), plan.Map(later, k.inside))
+		k.node = analyze.Where(plan.Fence(k.node), plan.Map(later, k.inside))
 	}
 	deferred := l.deferredColumns()
 	values := plan.Map(deferred, func(c plan.Column) plan.Expr { return k.inside(l.deferred[c.ID]) })
 	if slices.ContainsFunc(values, analyze.MayFail) {
-		k.node = analyze.Fence(k.node)
+		k.node = plan.Fence(k.node)
 	}
 	k.node = analyze.Extend(k.node, deferred, values)
 	return k
@@ -95,14 +95,19 @@ func (s *subquery) domain(columns plan.ColumnSet) keyed {
 			k.outer = append(k.outer, &plan.Cast{Arg: column, T: types.Text.Type()})
 		}
 	}
-	shared := s.shareOuter()
+	rows, names := s.reachingRows()
 	k.outer = append(k.outer, plan.Exprs(s.rowNumber)...)
-	copied := s.copies(shared.Columns)
-	names := analyze.Renaming(shared.Columns, copied)
 	k.keys = plan.Map(k.outer, func(e plan.Expr) plan.Column { return s.columns.New(plan.Format(e), e.Type()) })
-	rows := analyze.Where(&plan.SharedScan{ID: shared.ID, Name: shared.Name, Columns: copied, Sources: shared.Sources}, names.ExpandAll(s.guards))
 	k.node = &plan.Aggregate{Input: &plan.Project{Input: rows, Columns: k.keys, Values: names.ExpandAll(k.outer)}, GroupBy: k.keys}
 	return k
+}
+
+// reachingRows reads the outer rows that pass the guards a second time, and gives the new name of each column.
+func (s *subquery) reachingRows() (plan.Node, analyze.Definitions) {
+	shared := s.shareOuter()
+	copied := s.copies(shared.Columns)
+	names := analyze.Renaming(shared.Columns, copied)
+	return analyze.Where(&plan.SharedScan{ID: shared.ID, Name: shared.Name, Columns: copied, Sources: shared.Sources}, names.ExpandAll(s.guards)), names
 }
 
 // shareOuter makes the outer rows readable twice. Computing them twice could give other rows.

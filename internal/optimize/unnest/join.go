@@ -41,7 +41,7 @@ func (s *subquery) liftJoin(n *plan.Join, d demand) lifted {
 // holds one of that side's, and it raises no error on those that no outer row asks for.
 func (s *subquery) passes(n *plan.Join, left, right lifted) bool {
 	mayFail := n.Kind == plan.Single && !analyze.MatchesOnce(n) || slices.ContainsFunc(n.Exprs(), analyze.MayFail)
-	return !s.readsOuter(n.Exprs()...) && !slices.ContainsFunc(n.Exprs(), plan.IsVolatile) &&
+	return !s.readsOuter(n.Exprs()...) && !plan.Draws(n) &&
 		(left.isWhole() || !n.Kind.PadsLeft()) && (right.isWhole() || !n.Kind.PreservesLeft()) &&
 		(!mayFail || len(left.conditions)+len(right.conditions) == 0)
 }

@@ -73,6 +73,9 @@ func (s *subquery) lift(n plan.Node, d demand) lifted {
 	case *plan.Generate:
 		return s.liftGenerate(n, d)
 	case *plan.Join:
+		if n.Dependent {
+			return s.liftDependent(n, d)
+		}
 		return s.liftJoin(n, d)
 	case *plan.Aggregate:
 		return s.liftAggregate(n, d)
@@ -89,7 +92,7 @@ func (s *subquery) lift(n plan.Node, d demand) lifted {
 	case *plan.Recursive:
 		return s.liftRecursive(n)
 	}
-	// A sort is left. Whatever can see its order has taken note of it.
+	// A sort is left. liftOrdered has taken note of its order, unless a union or shared rows hide that.
 	return s.lift(n.Inputs()[0], d)
 }
 

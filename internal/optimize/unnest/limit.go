@@ -12,11 +12,11 @@ func (s *subquery) liftLimit(n *plan.Limit, d demand) lifted {
 		return lifted{node: &plan.Values{Columns: n.Output()}}
 	case n.Offset == 0 && d.detail == anyRow:
 		return s.lift(n.Input, d)
-	case n.Offset == 0 && n.Count == plan.NoLimit:
+	case n.IsFence():
 		// It stays as a fence round what is not lifted.
 		input := s.lift(n.Input, d)
 		if !isOneRow(input.node) {
-			input.node = analyze.Fence(input.node)
+			input.node = plan.Fence(input.node)
 		}
 		return input
 	}
@@ -32,7 +32,7 @@ func (s *subquery) liftLimit(n *plan.Limit, d demand) lifted {
 	p := s.partition(input, keys, nil)
 	if len(p.keys) == 0 {
 		// Every outer row gets the same rows.
-		p.node = n.WithInputs([]plan.Node{sorted(p.node, order)})
+		p.node = n.WithInputs([]plan.Node{analyze.Sorted(p.node, order)})
 		return p.lifted
 	}
 	number := s.columns.New("row", types.BigInt.Type())

@@ -53,7 +53,7 @@ func (s *subquery) restrict(l *lifted, e plan.Expr) (guards []plan.Expr) {
 	if len(asked) > 0 {
 		k := s.domain(plan.Reads(asked...))
 		safe, _ := s.splitAtFailure(earlier)
-		l.node = analyze.Fence(&plan.Join{Kind: plan.Semi, Left: l.node, Right: k.node, On: plan.Map(safe, k.inside)})
+		l.node = plan.Fence(&plan.Join{Kind: plan.Semi, Left: l.node, Right: k.node, On: plan.Map(safe, k.inside)})
 	}
 	return guards
 }

@@ -109,38 +109,11 @@ func (s *subquery) anchored(l lifted, n *plan.Join) lifted {
 
 // liftOrdered lifts the input of n, and returns the order of its rows if n can see that.
 func (s *subquery) liftOrdered(n plan.Node, d demand) (lifted, []plan.SortKey) {
-	input, order := n.Inputs()[0], []plan.SortKey(nil)
+	input := analyze.Ordered{Node: n.Inputs()[0]}
 	if analyze.SeesOrder(n) {
-		input, order = exposeOrder(input)
+		input = analyze.OrderOf(input.Node)
 	}
-	return s.lift(input, d), order
-}
-
-// exposeOrder returns the order in which n outputs its rows, and n with the columns of that order in its output.
-func exposeOrder(n plan.Node) (plan.Node, []plan.SortKey) {
-	switch n := n.(type) {
-	case *plan.Sort:
-		return n, n.Keys
-	case *plan.Filter, *plan.Limit:
-		input, order := exposeOrder(n.Inputs()[0])
-		return n.WithInputs([]plan.Node{input}), order
-	case *plan.With:
-		body, order := exposeOrder(n.Body)
-		return n.WithInputs([]plan.Node{n.Definition, body}), order
-	case *plan.Project:
-		input, order := exposeOrder(n.Input)
-		hidden := plan.SortColumns(order)
-		hidden = plan.SetOf(hidden...).Without(plan.Produces(n)).Pick(hidden)
-		return &plan.Project{Input: input, Columns: slices.Concat(n.Columns, hidden), Values: slices.Concat(n.Values, plan.Exprs(hidden))}, order
-	}
-	return n, nil
-}
-
-func sorted(n plan.Node, order []plan.SortKey) plan.Node {
-	if len(order) == 0 {
-		return n
-	}
-	return &plan.Sort{Input: n, Keys: order}
+	return s.lift(input.Node, d), input.Keys
 }
 
 func exprsWithOrder(n plan.Node, order []plan.SortKey) []plan.Expr {
@@ -151,7 +124,7 @@ func (s *subquery) liftWindow(n *plan.Window) lifted {
 	input, order := s.liftOrdered(n, demand{})
 	p := s.partition(input, exprsWithOrder(n, order), n.PartitionBy)
 	window := *plan.MapExprs(n, p.rewrite).(*plan.Window)
-	window.Input, window.PartitionBy = sorted(p.node, order), slices.Concat(p.keys, n.PartitionBy)
+	window.Input, window.PartitionBy = analyze.Sorted(p.node, order), slices.Concat(p.keys, n.PartitionBy)
 	p.node = &window
 	return p.lifted
 }

@@ -52,13 +52,7 @@ func (s *subquery) liftSharedScan(n *plan.SharedScan) lifted {
 func (s *subquery) liftRecursive(n *plan.Recursive) lifted {
 	defer func(was bool) { s.inRecursion = was }(s.inRecursion)
 	s.inRecursion = true
-	var columns plan.ColumnSet
-	plan.Walk(n, func(n plan.Node) {
-		columns = columns.Union(plan.Reads(n.Exprs()...))
-		if scan, ok := n.(*plan.SharedScan); ok {
-			columns = columns.Union(plan.Reads(s.shared[scan.ID].outer...))
-		}
-	})
+	columns := s.reads(n)
 	first := s.bindTo(s.lift(n.First.Input, demand{}), columns)
 	keys := s.copies(first.keys)
 	s.shared[n.ID] = first.with(nil, keys)

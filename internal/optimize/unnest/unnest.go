@@ -18,7 +18,7 @@
 //	a DEPENDENT JOIN (select v from b where b.t <= a.t order by b.t desc limit 1)
 //	  =>   select v from a NEAREST JOIN b ON b.t <= a.t ORDER BY b.t desc COUNT 1 where b.t is not null
 //
-// What could fail sees only rows that some outer row asks for.
+// An aggregate, a window or a sort that could fail sees only rows that some outer row asks for.
 package unnest
 
 import (
@@ -30,9 +30,12 @@ import (
 )
 
 // Subqueries returns root without Dependent joins, and with the same columns in the same order.
-func Subqueries(root plan.Node, columns *plan.Columns) plan.Node { return unnest(root, nil, columns) }
+func Subqueries(root plan.Node, columns *plan.Columns) plan.Node {
+	return unnest(plan.Transform(root, func(n plan.Node) plan.Node { return gate(n, columns) }), nil, columns)
+}
 
-// unnest works from the innermost subquery outwards. A row of n counts for nothing unless all of required are true of it.
+// unnest works from the innermost subquery outwards, as a rule.
+// A row of n counts for nothing unless all of required are true of it.
 func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) plan.Node {
 	n = rotate(n)
 	inputs := slices.Clone(n.Inputs())
@@ -41,7 +44,7 @@ func unnest(n plan.Node, required []plan.Expr, columns *plan.Columns) plan.Node 
 	}
 	n = n.WithInputs(inputs)
 	join, ok := n.(*plan.Join)
-	if !ok || !join.Dependent {
+	if !ok || !join.Dependent || isBestUnnestedLater(join) {
 		return n
 	}
 	unnested, ok := newSubquery(join, required, columns).unnest(join, join.Kind == plan.Inner || join.Kind == plan.Left)
@@ -127,7 +130,7 @@ func newSubquery(n *plan.Join, required []plan.Expr, columns *plan.Columns) *sub
 	s := &subquery{columns: columns, required: required, shared: map[plan.SharedID]keyed{}}
 	s.setOuter(n.Left)
 	plan.Walk(n.Right, func(n plan.Node) {
-		s.isVolatile = s.isVolatile || slices.ContainsFunc(n.Exprs(), plan.IsVolatile)
+		s.isVolatile = s.isVolatile || plan.Draws(n)
 	})
 	return s
 }
