@@ -115,6 +115,9 @@ func TestLateValueWidensColumnBeforeAnyRowIsSent(t *testing.T) {
 		// Each of these would be over, with amount a bigint, long before the last row.
 		expect(t, s, "select round(amount / 2, 1) from late where id = 1 limit 1", "0.5")
 		expect(t, s, "select count(1 / (amount / 2)) from late where amount > 0 and id < 7", "7")
+		// No row of the file is needed, but its type is.
+		expect(t, s, "select x / 2 > 1 from (select 3 x, 'a' src union all select amount, 'b' from late) u where src = 'a'", "t")
+		expect(t, s, "select case when false then amount else 3 end / 2 > 1 from late where id = 1", "t")
 		expect(t, s, "create table half as select amount / 2 as h from late where id = 1 limit 1; select h = 0.5 from half", "t")
 		expect(t, s, "create table copied as select * from late; select count(*), max(code) from copied", "400001|A1")
 

@@ -65,7 +65,8 @@ func (k JoinKey) Condition() Expr {
 
 // Join pairs the rows of two inputs. A pair matches if all of Keys, In and On are true of it.
 //
-// The binder fills On and In. The optimizer moves equalities from On to Keys and picks the build side.
+// The binder fills On and In. The On of its Mark and Single joins holds the conditions under which a row reaches
+// the subquery. The optimizer moves equalities from On to Keys and picks the build side.
 type Join struct {
 	Kind        JoinKind
 	Left, Right Node

@@ -8,7 +8,14 @@ import (
 )
 
 func canMerge(n *plan.Join) bool {
-	return n.Kind != plan.Nearest && len(n.In) == 0 && slices.ContainsFunc(n.Keys, func(key plan.JoinKey) bool { return !key.NullSafe })
+	// A recursion may be endless, and so cannot be sorted.
+	probe, _ := n.Sides()
+	recurs := false
+	plan.Walk(probe, func(n plan.Node) {
+		_, isRecursive := n.(*plan.Recursive)
+		recurs = recurs || isRecursive
+	})
+	return !recurs && n.Kind != plan.Nearest && len(n.In) == 0 && slices.ContainsFunc(n.Keys, func(key plan.JoinKey) bool { return !key.NullSafe })
 }
 
 // merge returns the join as a merge join, with its probe side sorted on each node. NULL has no place in a sorted

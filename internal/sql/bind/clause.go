@@ -158,9 +158,7 @@ func (s step) apply(input plan.Node) plan.Node {
 	for i, e := range s.operands {
 		join.In[i].Left = s.guarded(e)
 	}
-	if join.Kind == plan.Single || join.Dependent {
-		join.On = s.guards
-	}
+	join.On = s.guards
 	return &join
 }
 

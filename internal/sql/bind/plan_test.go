@@ -74,7 +74,7 @@ func TestPlans(t *testing.T) {
 		{"select case when a > 0 then (select i from v) end from t",
 			"Project[Case(t.a > 0, v.i, null)](Single[t.a > 0](t, v))"},
 		{"select a = 0 or 1 / a in (select i from v) from t",
-			"Project[Or(t.a = 0, subquery)](Mark[Case(t.a = 0 IS DISTINCT FROM t, /(1, t.a), null) = v.i](t, v))"},
+			"Project[Or(t.a = 0, subquery)](Mark[Case(t.a = 0 IS DISTINCT FROM t, /(1, t.a), null) = v.i, t.a = 0 IS DISTINCT FROM t](t, v))"},
 		{"select from v where random() between r and f",
 			"Filter[?column? >= v.r::double precision, ?column? <= v.f](Project[random()](v))"},
 		{"select a not between symmetric 1 and 2 from t",

@@ -167,7 +167,7 @@ func (item *cte) bindTerms(s *ast.SelectStmt, where setting) (result, error) {
 	if item.stepReader != nil && len(item.stepReader.calls) > 0 {
 		return result{}, sqlerr.New(sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
 	}
-	if err := matchColumns("UNION", first, step); err != nil {
+	if err := b.matchColumns("UNION", first, step); err != nil {
 		return result{}, err
 	}
 	for i, column := range n.Columns {

@@ -76,18 +76,24 @@ func (b *block) setOperation(s *ast.SelectStmt) (*union, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := matchColumns(setOperator(s), left, right); err != nil {
+	if err := b.matchColumns(setOperator(s), left, right); err != nil {
 		return nil, err
 	}
 	if s.Op != ast.SetOperation_SETOP_UNION {
 		return b.intersectOrExcept(s, left, right)
 	}
-	for _, side := range []*union{left, right} {
-		if s.All && side.distinct {
-			side.arms = []arm{armOf(b.combine(side))}
-		}
+	if s.All {
+		b.dropRepeats(left)
+		b.dropRepeats(right)
 	}
 	return &union{append(left.arms, right.arms...), !s.All, left.targets}, b.ctx.Err()
+}
+
+// dropRepeats closes a union that has a DISTINCT still to come, which leaves it one arm.
+func (b *block) dropRepeats(u *union) {
+	if u.distinct {
+		u.arms, u.distinct = []arm{armOf(b.combine(u))}, false
+	}
 }
 
 // setOperand binds one side of a set operation. A literal in its select list is still of unknown type,
@@ -111,7 +117,7 @@ func (b *block) setOperand(s *ast.SelectStmt) (*union, error) {
 }
 
 // matchColumns converts each column of two operands to the type that they have in common.
-func matchColumns(operator string, left, right *union) error {
+func (b *block) matchColumns(operator string, left, right *union) error {
 	if len(left.targets) != len(right.targets) {
 		err := sqlerr.New(sqlerr.SyntaxError, "each %s query must have the same number of columns", operator)
 		if len(right.targets) > 0 {
@@ -127,6 +133,9 @@ func matchColumns(operator string, left, right *union) error {
 		for _, side := range []*union{left, right} {
 			if side.columnType(i) == t {
 				continue
+			}
+			if side.columnType(i).ID != t.ID {
+				b.dropRepeats(side) // two bigints may be one double
 			}
 			for _, a := range side.arms {
 				if a.values[i].expr, err = convert(a.values[i], t); err != nil {
@@ -201,7 +210,9 @@ func (b *block) intersectOrExcept(s *ast.SelectStmt, left, right *union) (*union
 	for i, column := range kept.Sources {
 		join.On = append(join.On, &plan.Compare{Op: types.NotDistinct, Left: sortKey(column), Right: sortKey(other.Sources[i])})
 	}
-	kept.Input = join
+	if kept.Input = join; join.Kind == plan.Anti {
+		kept.Input = plan.Fence(join) // a condition above may count on the rows that are taken out
+	}
 	return &union{[]arm{armOf(kept)}, !s.All, left.targets}, b.deepen()
 }
 

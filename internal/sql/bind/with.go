@@ -173,7 +173,7 @@ func (items ctes) around(body plan.Node) plan.Node {
 	for _, item := range slices.Backward(items) {
 		definition := item.root
 		if item.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways {
-			definition = fence(definition)
+			definition = plan.Fence(definition)
 		}
 		switch scans := plan.ScansOf(body, item.id); {
 		case len(scans) == 0:
@@ -190,6 +190,3 @@ func (items ctes) around(body plan.Node) plan.Node {
 	}
 	return body
 }
-
-// fence keeps outer conditions out of a plan, as OFFSET 0 does.
-func fence(n plan.Node) plan.Node { return &plan.Limit{Input: n, Count: plan.NoLimit} }
