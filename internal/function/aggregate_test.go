@@ -1,6 +1,7 @@
 package function
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -147,5 +148,43 @@ func TestSumOfIntegersStaysWithinBigint(t *testing.T) {
 	huge := types.NewInt(types.Int, math.MaxInt64)
 	if got, err := aggregateValues("sum", []types.Value{huge, huge}, 1, true); err == nil || err.Error() != "bigint out of range" {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+// A table of groups asks for the states of many batches at once.
+func TestStatesOfManyEmptyGroups(t *testing.T) {
+	const groups = 3*vector.MaxRows + 1
+	ids := []types.ID{types.Bool, types.Int, types.BigInt, types.Numeric, types.Real, types.Double, types.Text, types.Interval, types.Int.Array()}
+	for name := range aggregates {
+		folds, resolved := map[Fold]bool{}, false
+		for _, id := range ids {
+			for _, args := range [][]types.Type{{id.Type()}, {id.Type(), id.Type()}, {types.Double.Type(), id.Type()}} {
+				if aggregate, err := ResolveAggregate(name, args); err == nil {
+					resolved = true
+					for _, fold := range aggregate.Folds {
+						folds[fold] = true
+					}
+				}
+			}
+		}
+		if !resolved {
+			t.Errorf("no overload of %s was tried", name)
+		}
+		for fold := range folds {
+			a, region := vector.NewArena(), memory.NewBudget(1<<26).NewRegion()
+			accumulator, lone := fold.NewAccumulator(region), fold.NewAccumulator(region)
+			if err := errors.Join(accumulator.Grow(groups), lone.Grow(1)); err != nil {
+				t.Fatal(err)
+			}
+			all, errAll := accumulator.State(a, 0, groups)
+			one, errOne := lone.State(a, 0, 1)
+			if err := errors.Join(errAll, errOne); err != nil || !all.IsFlat() || all.Len() != groups {
+				t.Fatalf("%s, fold %v: got %v, %v", name, fold, all, err)
+			}
+			if got, want := all.Value(fold.result.Type(), groups-1), one.Value(fold.result.Type(), 0); got.Null != want.Null || !got.Null && got.String() != want.String() {
+				t.Errorf("%s, fold %v: the last group has %v, and a lone one %v", name, fold, got, want)
+			}
+			region.Release()
+		}
 	}
 }

@@ -6,8 +6,15 @@ import (
 	"github.com/tenondb/tenon/internal/kernel"
 )
 
-// zeros are the codes of every constant.
+// zeros are the codes of every constant that fits in a batch.
 var zeros [MaxRows]uint32
+
+func (a *Arena) zeroCodes(rows int) []uint32 {
+	if rows > len(zeros) {
+		return Zeroed[uint32](a, rows)
+	}
+	return zeros[:rows]
+}
 
 // Coded returns the vector whose row i is row codes[i] of base. Nothing is copied.
 func Coded[T uint8 | uint16 | uint32](a *Arena, base *Vector, codes []T) *Vector {
@@ -17,9 +24,9 @@ func Coded[T uint8 | uint16 | uint32](a *Arena, base *Vector, codes []T) *Vector
 	return v
 }
 
-// Repeat returns the first row of v, rows times over.
+// Repeat returns the first row of v, rows times over, which may be more than a batch holds.
 func (a *Arena) Repeat(v *Vector, rows int) *Vector {
-	repeated := Coded(a, v, zeros[:rows])
+	repeated := Coded(a, v, a.zeroCodes(rows))
 	repeated.Constant = true
 	return repeated
 }
@@ -66,7 +73,7 @@ func (a *Arena) ViewAll(out, columns []*Vector, positions []uint32) {
 		base, codes := v, positions
 		switch {
 		case v.Constant:
-			codes = zeros[:len(positions)]
+			codes = a.zeroCodes(len(positions))
 			if v.base != nil && v.data == unsafe.Pointer(&zeros) {
 				base = v.base
 			}
