@@ -80,6 +80,12 @@ func newAutomaton(language *syntax.Regexp) *automaton {
 	return a
 }
 
+// newSearch returns the automaton that accepts at the end of a match that starts at any later position.
+func newSearch(language *syntax.Regexp) *automaton {
+	skip := &syntax.Regexp{Op: syntax.OpStar, Sub: []*syntax.Regexp{{Op: syntax.OpAnyChar}}}
+	return newAutomaton(&syntax.Regexp{Op: syntax.OpConcat, Sub: []*syntax.Regexp{skip, language}})
+}
+
 func (a *automaton) column(r rune) int {
 	following, _ := slices.BinarySearch(a.firsts, r+1)
 	return following - 1
@@ -166,7 +172,8 @@ func passes(inst *syntax.Inst, before, after rune) bool {
 }
 
 // scan visits, in order, the ends of the matches that start at within.from and stay within, until told to stop.
-func (a *automaton) scan(text []byte, within span, visit func(end int) (more bool)) {
+// It returns how far it read.
+func (a *automaton) scan(text []byte, within span, visit func(end int) (more bool)) (at int) {
 	before := kindOf(end)
 	if within.from > 0 {
 		before = kindOf(rune(text[within.from-1]))
@@ -174,7 +181,8 @@ func (a *automaton) scan(text []byte, within span, visit func(end int) (more boo
 	if a.starts[before] == dead {
 		a.starts[before] = a.state(before, []uint32{uint32(a.program.Start)})
 	}
-	for at, state := within.from, a.starts[before]; at <= within.to && state != dead; {
+	at = within.from
+	for state := a.starts[before]; at <= within.to && state != dead; {
 		column, size := len(a.firsts), 1
 		if at < len(text) && text[at] < utf8.RuneSelf {
 			column = int(a.ascii[text[at]])
@@ -188,17 +196,18 @@ func (a *automaton) scan(text []byte, within span, visit func(end int) (more boo
 			move = a.learn(state, column)
 		}
 		if move&1 != 0 && !visit(at) {
-			return
+			break
 		}
 		at, state = at+size, move>>1
 	}
+	return at
 }
 
-// end returns the end of the preferred match that starts at a position, or -1.
-func (a *automaton) end(text []byte, from int, prefers preference) int {
-	last := -1
-	a.scan(text, span{from, len(text)}, func(end int) bool { last = end; return prefers != shortest })
-	return last
+// end returns the end of the preferred match that starts at a position, or -1; and how far it read.
+func (a *automaton) end(text []byte, from int, prefers preference) (last, reached int) {
+	last = -1
+	reached = a.scan(text, span{from, len(text)}, func(end int) bool { last = end; return prefers != shortest })
+	return last, reached
 }
 
 // spans reports whether a match covers exactly a part of the text.

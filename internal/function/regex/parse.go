@@ -9,7 +9,8 @@ import (
 const (
 	// maxCount is PostgreSQL's limit on the bounds of a quantifier.
 	maxCount = 255
-	maxSize  = 100_000
+	// maxSize admits a choice among 6,000 words of 32 letters. It bounds a pattern's memory, and the work for a character.
+	maxSize  = 400_000
 	maxDepth = 1000
 	// end is the next character when there is none.
 	end = -1

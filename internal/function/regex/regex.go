@@ -21,6 +21,8 @@ type Regexp struct {
 	root *node
 	// anywhere accepts at the end of a match that starts at any later position.
 	anywhere *automaton
+	// backwards is anywhere for the reversed pattern. Few texts need it, and it is nil until one does.
+	backwards *automaton
 	// prefix starts every match.
 	prefix []byte
 	// groups holds where each group lies in the latest match. Group 0 is the whole.
@@ -37,10 +39,9 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 		return nil, err
 	}
 	prefix, _ := root.automaton().program.Prefix()
-	skip := &syntax.Regexp{Op: syntax.OpStar, Sub: []*syntax.Regexp{{Op: syntax.OpAnyChar}}}
 	re := &Regexp{root: root, prefix: []byte(prefix), groups: make([]span, groups+1), anywhere: root.automaton()}
 	if re.anywhere.program.StartCond()&syntax.EmptyBeginText == 0 {
-		re.anywhere = newAutomaton(&syntax.Regexp{Op: syntax.OpConcat, Sub: []*syntax.Regexp{skip, root.language}})
+		re.anywhere = newSearch(root.language)
 	}
 	return re, nil
 }
@@ -54,20 +55,33 @@ func (re *Regexp) Matches(text []byte) bool { return re.candidate(text, 0) >= 0 
 // candidate returns a position, from the given one on, before which no match starts; or -1 if there is no match.
 func (re *Regexp) candidate(text []byte, from int) int {
 	skipped := bytes.Index(text[from:], re.prefix)
-	if skipped < 0 || re.anywhere.end(text, from+skipped, shortest) < 0 {
+	if skipped < 0 {
+		return -1
+	}
+	if to, _ := re.anywhere.end(text, from+skipped, shortest); to < 0 {
 		return -1
 	}
 	return from + skipped
 }
 
 // Find returns the first match that starts at or after a position, which may be beyond the text.
+//
+// Trying each start in turn is quickest while failures are short. Once they have cost as much as reading the rest
+// of the text backwards would, it does that, so `\w+@` is linear in a long word.
 func (re *Regexp) Find(text []byte, start int) (from, to int, found bool) {
-	if start <= len(text) {
-		for from = re.candidate(text, start); from >= 0; from = After(text, from, from) {
-			if to = re.root.automaton().end(text, from, re.root.prefers); to >= 0 {
-				re.groups[0], re.text, re.divided = span{from, to}, text, false
-				return from, to, true
-			}
+	if start > len(text) {
+		return 0, 0, false
+	}
+	wasted := 0
+	for from = re.candidate(text, start); from >= 0; {
+		to, reached := re.root.automaton().end(text, from, re.root.prefers)
+		if to >= 0 {
+			re.groups[0], re.text, re.divided = span{from, to}, text, false
+			return from, to, true
+		}
+		wasted += reached - from
+		if from = After(text, from, from); wasted > setupCost+2*(len(text)-start) {
+			from = re.firstStart(text, from)
 		}
 	}
 	return 0, 0, false
