@@ -14,6 +14,7 @@ type momentParser struct {
 	numberCount int
 	namedMonth  int64
 	separator   byte
+	nextField   int // how much text was left after the latest separator
 	micros      int64
 	zone        Zone
 	zoneName    []byte
@@ -97,21 +98,25 @@ func (p *momentParser) hasOnlyYear() bool {
 func (p *momentParser) endDateField() fault {
 	c := p.peek(0)
 	switch {
+	case c == ':' && p.separator != 0 && p.hasDate(): // as in a web server's log: 10/Oct/2000:13:55:36
+		p.accept(c)
+		return noFault
 	case c != '-' && c != '/' && c != '.':
 		return noFault
 	case p.hasDate(), p.separator != 0 && p.separator != c:
 		return badSyntax
 	}
-	p.separator = c
 	p.accept(c)
+	p.separator, p.nextField = c, len(p.rest)
 	return noFault
 }
 
 func (p *momentParser) number() fault {
+	inDate := len(p.rest) == p.nextField
 	digits := p.digits()
 	n := valueOf(digits)
 	switch {
-	case p.accept(':'):
+	case !inDate && p.accept(':'):
 		minute, second := p.digits(), int64(0)
 		if p.accept(':') {
 			second = valueOf(p.digits())
