@@ -28,7 +28,7 @@ func (c *clause) quantified(name string, n *ast.A_Expr) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if elements, ok := listedElements(array); ok {
+	if elements, ok := listedElements(array); ok && (!c.seesGroups() || !readsColumn(array.expr)) {
 		return c.quantifiedList(q, left, elements)
 	}
 	args, err := convertArguments([]operand{left, array}, operandTypes)

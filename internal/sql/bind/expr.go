@@ -131,12 +131,16 @@ func (c *clause) logic(n *ast.BoolExpr) (plan.Expr, error) {
 }
 
 func (c *clause) nullTest(n *ast.NullTest) (plan.Expr, error) {
-	members, err := c.row(n.Arg)
+	bind, whole := c.row, n.Arg.GetRowExpr() == nil || c.seesGroups()
+	if whole {
+		bind = c.single
+	}
+	members, err := bind(n.Arg)
 	if err != nil {
 		return nil, err
 	}
 	negated := n.Nulltesttype == ast.NullTestType_IS_NOT_NULL
-	if n.Arg.GetRowExpr() == nil && members[0].id() == types.Record {
+	if whole && members[0].id() == types.Record {
 		if negated {
 			return apply(function.RowIsNotNull, members, n.Location)
 		}

@@ -50,6 +50,12 @@ func (q *selection) group(s *ast.SelectStmt) error {
 	return nil
 }
 
+// seesGroups reports whether the clause's expressions are keys of GROUP BY or are matched with them.
+// An array or a row that is written out there must stay in one piece, since it may be a key.
+func (c *clause) seesGroups() bool {
+	return len(c.tree.GetGroupClause()) > 0 && c.name != "WHERE" && c.name != "JOIN conditions"
+}
+
 // addKey binds an expression of GROUP BY, and returns its index among the keys.
 func (g *grouping) addKey(node *ast.Node) (int, error) {
 	key, err := g.groupKey(node)
