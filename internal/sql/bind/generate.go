@@ -123,8 +123,8 @@ func targetReads(targets []*target) (reads plan.ColumnSet) {
 	return reads
 }
 
-// applyGenerators puts the rest on q.input.
-func (q *selection) applyGenerators() error {
+// checkGenerators refuses the rest if they cannot run above q.input.
+func (q *selection) checkGenerators() error {
 	if len(q.generators)+len(q.generated) == 0 {
 		return nil
 	}
@@ -140,7 +140,6 @@ func (q *selection) applyGenerators() error {
 	if late.Overlaps(plan.SetOf(q.generated...).Without(plan.Produces(q.input))) {
 		return sqlerr.Unsupported("a set-returning function both within a key of GROUP BY and outside it")
 	}
-	q.runGenerators(q.generators)
 	return nil
 }
 

@@ -49,23 +49,37 @@ func (b *binder) selectQuery(s *ast.SelectStmt, where setting) (result, error) {
 	if err := q.applyWindows(); err != nil {
 		return result{}, err
 	}
-	if err := q.applyGenerators(); err != nil {
+	if err := q.checkGenerators(); err != nil {
 		return result{}, err
 	}
-	root, columns := q.project()
+	root, columns, err := q.sortedTargets(s, distinct)
+	if err != nil {
+		return result{}, err
+	}
+	if root, err = q.limit(root, s); err != nil {
+		return result{}, err
+	}
+	return result{only(root, columns[:q.visible]), q.targets[:q.visible]}, nil
+}
+
+// sortedTargets builds the plan from the windows up to LIMIT, and returns the column of each target.
+func (q *selection) sortedTargets(s *ast.SelectStmt, distinct bool) (root plan.Node, columns []plan.Column, _ error) {
+	if !distinct && q.postponesSets() {
+		root, columns = q.sortThenExpand(s)
+		return root, columns, nil
+	}
+	q.runGenerators(q.generators)
+	root, columns = q.project(q.targets)
 	if distinct {
 		if len(columns) == 0 {
-			return result{}, sqlerr.New(sqlerr.SyntaxError, "SELECT DISTINCT must have at least one column")
+			return nil, nil, sqlerr.New(sqlerr.SyntaxError, "SELECT DISTINCT must have at least one column")
 		}
 		root = q.groupBy(root, columns, nil)
 	}
 	if len(q.distinctOn) > 0 {
 		root = q.keepFirsts(root, columns)
 	}
-	if root, err = q.limit(q.sort(root, columns), s); err != nil {
-		return result{}, err
-	}
-	return result{only(root, columns[:q.visible]), q.targets[:q.visible]}, nil
+	return q.sort(root, columns), columns, nil
 }
 
 func (q *selection) bindSourceAndTargets(s *ast.SelectStmt) (err error) {
@@ -81,13 +95,13 @@ func (q *selection) bindSourceAndTargets(s *ast.SelectStmt) (err error) {
 }
 
 // project computes the targets, and returns the column of each.
-func (q *selection) project() (plan.Node, []plan.Column) {
+func (q *selection) project(targets []*target) (plan.Node, []plan.Column) {
 	input := q.input
-	for _, t := range q.targets {
+	for _, t := range targets {
 		input = applySteps(input, t.clause.steps)
 	}
 	p := newProjection(input)
-	for i, t := range q.targets {
+	for i, t := range targets {
 		p.add(q.columns, q.columnName(i, t.name), t.expr)
 	}
 	return p.Project, p.Columns
