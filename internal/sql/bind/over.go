@@ -67,18 +67,17 @@ func (q *selection) defineWindows(items []*ast.Node) error {
 			return err
 		}
 	}
-	for i, call := range q.windowCalls {
-		n := call.written.Over
-		alike := func(earlier *windowCall) bool {
-			return sameMessage(earlier.written.Over.ProtoReflect(), n.ProtoReflect())
-		}
+	bySpelling := map[spelling]*windowDefinition{}
+	for _, call := range q.windowCalls {
 		var err error
-		if n.Name != "" {
+		if n := call.written.Over; n.Name != "" {
 			call.over, err = findWindow(byName, n.Name, n.Location)
-		} else if j := slices.IndexFunc(q.windowCalls[:i], alike); j >= 0 {
-			call.over = q.windowCalls[j].over
 		} else {
-			call.over, err = q.defineWindow(n, byName)
+			written := spellingOf(n)
+			if bySpelling[written] == nil {
+				bySpelling[written], err = q.defineWindow(n, byName)
+			}
+			call.over = bySpelling[written]
 		}
 		if err != nil {
 			return err

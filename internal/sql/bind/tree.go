@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -79,33 +81,40 @@ func location(node *ast.Node) int {
 }
 
 // sameTree reports whether two expressions are written alike, wherever they stand.
-func sameTree(a, b *ast.Node) bool { return sameMessage(a.ProtoReflect(), b.ProtoReflect()) }
+func sameTree(a, b *ast.Node) bool { return spellingOf(a) == spellingOf(b) }
 
-func sameMessage(a, b protoreflect.Message) bool {
-	fields := a.Descriptor().Fields()
-	for i := range fields.Len() {
-		f := fields.Get(i)
-		name := string(f.Name())
-		isPlace := strings.HasSuffix(name, "location") || strings.HasSuffix(name, "list_start") || strings.HasSuffix(name, "list_end")
-		if !isPlace && (a.Has(f) != b.Has(f) || a.Has(f) && !sameField(f, a.Get(f), b.Get(f))) {
-			return false
-		}
-	}
-	return true
+// spelling is equal for the trees that are written alike, wherever they stand.
+type spelling string
+
+func spellingOf(tree protoreflect.ProtoMessage) spelling {
+	return spelling(appendSpelling(nil, tree.ProtoReflect()))
 }
 
-func sameField(f protoreflect.FieldDescriptor, a, b protoreflect.Value) bool {
-	switch {
-	case f.Message() == nil:
-		return a.Equal(b)
-	case !f.IsList():
-		return sameMessage(a.Message(), b.Message())
+func appendSpelling(out []byte, m protoreflect.Message) []byte {
+	var fields []protoreflect.FieldDescriptor
+	m.Range(func(f protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+		name := string(f.Name())
+		if !strings.HasSuffix(name, "location") && !strings.HasSuffix(name, "list_start") && !strings.HasSuffix(name, "list_end") {
+			fields = append(fields, f)
+		}
+		return true
+	})
+	slices.SortFunc(fields, func(a, b protoreflect.FieldDescriptor) int { return a.Index() - b.Index() })
+	out = append(out, '(')
+	for _, f := range fields {
+		out = strconv.AppendInt(out, int64(f.Index()), 10)
+		switch value := m.Get(f); {
+		case f.Message() == nil:
+			out = strconv.AppendQuote(out, value.String())
+		case f.IsList():
+			for i := range value.List().Len() {
+				out = appendSpelling(out, value.List().Get(i).Message())
+			}
+		default:
+			out = appendSpelling(out, value.Message())
+		}
 	}
-	same := a.List().Len() == b.List().Len()
-	for i := 0; same && i < a.List().Len(); i++ {
-		same = sameMessage(a.List().Get(i).Message(), b.List().Get(i).Message())
-	}
-	return same
+	return append(out, ')')
 }
 
 // nowhere is the location of an error that has none.

@@ -15,6 +15,8 @@ import (
 // windowing is a block's window functions.
 type windowing struct {
 	windowCalls []*windowCall
+	// windowValues holds what each call stands for, which reads its result.
+	windowValues map[spelling]plan.Expr
 	// noWindows is the error for a window function here, if the clause's name does not already forbid one.
 	noWindows string
 }
@@ -29,8 +31,6 @@ type windowCall struct {
 	// over is bound after the select list and ORDER BY.
 	over   *windowDefinition
 	result plan.Column
-	// value is what the call stands for, which reads the result.
-	value plan.Expr
 }
 
 // windowFunction is a function that needs OVER. It takes from least to most arguments.
@@ -85,12 +85,10 @@ func (c *clause) window(name string, n *ast.FuncCall) (plan.Expr, error) {
 	if err = cmp.Or(err, checkWindowCall(n, name), c.checkWindowPlace(n)); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(exprs, plan.IsVolatile) && (filter == nil || !plan.IsVolatile(filter)) {
-		for _, earlier := range c.windowCalls {
-			if earlier.name == name && sameMessage(earlier.written.ProtoReflect(), n.ProtoReflect()) {
-				return earlier.value, nil
-			}
-		}
+	written := spellingOf(n)
+	isVolatile := slices.ContainsFunc(exprs, plan.IsVolatile) || filter != nil && plan.IsVolatile(filter)
+	if earlier, found := c.windowValues[written]; found && !isVolatile {
+		return earlier, nil
 	}
 	restore := func(e plan.Expr) plan.Expr { return e }
 	switch {
@@ -101,12 +99,14 @@ func (c *clause) window(name string, n *ast.FuncCall) (plan.Expr, error) {
 		call.name, exprs = function.JoinArrays, collecting(exprs[0])
 	}
 	call.result = c.columns.New(name, result)
-	call.value = restore(call.result)
 	if call.args = plan.Map(exprs, call.clause.hide); filter != nil {
 		call.filter = call.clause.hide(filter)
 	}
-	c.windowCalls = append(c.windowCalls, call)
-	return call.value, nil
+	if c.windowValues == nil {
+		c.windowValues = map[spelling]plan.Expr{}
+	}
+	c.windowCalls, c.windowValues[written] = append(c.windowCalls, call), restore(call.result)
+	return c.windowValues[written], nil
 }
 
 // hide makes a hidden target of an expression that was bound in c.
