@@ -110,7 +110,8 @@ func size(field *int64) setting {
 // postgresSettings are those of PostgreSQL's that scripts often set.
 var postgresSettings = []string{
 	"application_name", "client_encoding", "client_min_messages", "extra_float_digits",
-	"lock_timeout", "search_path", "standard_conforming_strings", "statement_timeout", "work_mem",
+	"lock_timeout", "pg_trgm.similarity_threshold", "pg_trgm.strict_word_similarity_threshold", "pg_trgm.word_similarity_threshold",
+	"search_path", "standard_conforming_strings", "statement_timeout", "work_mem",
 }
 
 func (s *settings) find(name string) (setting, error) {

@@ -82,6 +82,8 @@ func (s *statement) bindAndExecute(ctx context.Context, parsed parse.Statement) 
 		return s.settings.apply(bound)
 	case *bind.Show:
 		return "SHOW", s.show(bound.Name)
+	case *bind.CreateExtension:
+		return "CREATE EXTENSION", nil
 	case *bind.Analyze:
 		if bound.Vacuum {
 			return "VACUUM", nil

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,5 +58,24 @@ func TestAbsurdNestsOfViewsAreRefused(t *testing.T) {
 		}
 		expectError(t, s, "table v0", sqlerr.StatementTooComplex)
 		expect(t, s, fmt.Sprint("table v", levels-2), "1")
+	}
+}
+
+func TestViewOverAPipeIsRefused(t *testing.T) {
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join("/dev/fd", fmt.Sprint(out.Fd()))
+	t.Cleanup(func() { _ = out.Close() })
+	if _, err := in.WriteString("a\n1\n"); errors.Join(err, in.Close()) != nil {
+		t.Fatal("cannot fill the pipe")
+	}
+	if _, err := os.Stat(path); err != nil {
+		t.Skip("pipes have no path here")
+	}
+	refusal := failure(t, open(t, Config{}), "create view v as select * from read_csv('"+path+"')")
+	if refusal.Code != sqlerr.FeatureNotSupported || !strings.Contains(refusal.Error(), "only once") {
+		t.Errorf("got %+v", refusal)
 	}
 }

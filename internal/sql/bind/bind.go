@@ -81,6 +81,8 @@ func (b *binder) statement(node *ast.Node, distribution parse.Distribution) (Sta
 		return &Show{strings.ToLower(n.VariableShowStmt.Name)}, nil
 	case *ast.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt, distribution)
+	case *ast.Node_CreateExtensionStmt:
+		return createExtension(n.CreateExtensionStmt)
 	case *ast.Node_VacuumStmt:
 		return b.analyze(n.VacuumStmt)
 	}

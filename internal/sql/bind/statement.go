@@ -85,13 +85,17 @@ type Explain struct {
 // Analyze is ANALYZE or VACUUM, which have nothing to do: statistics keep up with writes, and no row is ever dead.
 type Analyze struct{ Vacuum bool }
 
-func (*Query) statement()       {}
-func (*CreateTable) statement() {}
-func (*Insert) statement()      {}
-func (*CreateView) statement()  {}
-func (*CreateIndex) statement() {}
-func (*Drop) statement()        {}
-func (*Set) statement()         {}
-func (*Show) statement()        {}
-func (*Explain) statement()     {}
-func (*Analyze) statement()     {}
+// CreateExtension has nothing to do either: the functions of the extensions that it may name are built in.
+type CreateExtension struct{}
+
+func (*Query) statement()           {}
+func (*CreateTable) statement()     {}
+func (*Insert) statement()          {}
+func (*CreateView) statement()      {}
+func (*CreateIndex) statement()     {}
+func (*Drop) statement()            {}
+func (*Set) statement()             {}
+func (*Show) statement()            {}
+func (*Explain) statement()         {}
+func (*Analyze) statement()         {}
+func (*CreateExtension) statement() {}

@@ -12,10 +12,16 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
+// sessionFunctions gives the function that each of these keywords calls.
+var sessionFunctions = map[string]string{
+	"CURRENT_SCHEMA": "current_schema", "CURRENT_CATALOG": "current_database",
+	"CURRENT_USER": "current_user", "CURRENT_ROLE": "current_user", "USER": "current_user", "SESSION_USER": "session_user",
+}
+
 // valueFunction binds CURRENT_DATE and its like. The zone is UTC.
 func (c *clause) valueFunction(n *ast.SQLValueFunction) (plan.Expr, error) {
 	name := valueFunctionName(n)
-	if called, ok := map[string]string{"CURRENT_SCHEMA": "current_schema", "CURRENT_CATALOG": "current_database"}[name]; ok {
+	if called, ok := sessionFunctions[name]; ok {
 		return apply(called, nil, n.Location)
 	}
 	id, ok := map[string]types.ID{

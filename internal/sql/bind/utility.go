@@ -113,3 +113,19 @@ func (b *binder) analyze(n *ast.VacuumStmt) (Statement, error) {
 	}
 	return &Analyze{Vacuum: n.IsVacuumcmd}, nil
 }
+
+func createExtension(n *ast.CreateExtensionStmt) (Statement, error) {
+	if n.Extname != "pg_trgm" && n.Extname != "fuzzystrmatch" {
+		return nil, sqlerr.Unsupported(`the extension "` + n.Extname + `"`)
+	}
+	for _, node := range n.Options {
+		option := node.GetDefElem()
+		err := refuse(option.Location,
+			feature{option.Defname == "new_version", "CREATE EXTENSION ... VERSION"},
+			feature{option.Defname == "schema" && option.Arg.GetString_().GetSval() != "public", "an extension in a schema other than public"})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &CreateExtension{}, nil
+}

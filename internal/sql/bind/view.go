@@ -154,7 +154,12 @@ func (c recordingCatalog) Files(ctx context.Context, format plan.FileFormat, pat
 			c.view.Files = append(c.view.Files, plan.AttachedFile(file))
 		}
 	}
-	return c.Catalog.Files(ctx, format, pattern, options)
+	set, err := c.Catalog.Files(ctx, format, pattern, options)
+	if err == nil && slices.ContainsFunc(set.Files, func(file plan.File) bool { return file.Path != file.Name }) {
+		return nil, sqlerr.New(sqlerr.FeatureNotSupported, `a view cannot read "%s", because a pipe can be read only once`, pattern).
+			WithHint("Use CREATE TABLE ... AS to keep its rows.")
+	}
+	return set, err
 }
 
 // recordedCatalog has only what a view found when it was made, so nothing newer can capture one of its names.
