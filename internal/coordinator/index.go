@@ -10,10 +10,8 @@ import (
 	"github.com/tenondb/tenon/internal/sql/bind"
 	"github.com/tenondb/tenon/internal/sqlerr"
 	"github.com/tenondb/tenon/internal/storage"
+	"github.com/tenondb/tenon/internal/types"
 )
-
-// maxNameBytes is the length of the longest name.
-const maxNameBytes = 63
 
 // nameKeys names the constraints of a new table that have no name.
 func (s *statement) nameKeys(table *plan.Table) {
@@ -32,7 +30,7 @@ func (s *statement) nameKeys(table *plan.Table) {
 func (s *statement) indexName(table *plan.Table, columns []string, suffix string) string {
 	for n, ending := 1, suffix; ; n, ending = n+1, suffix+strconv.Itoa(n) {
 		first, second := table.Name, strings.Join(slices.Concat([]string{""}, columns), "_")
-		for len(first)+len(second)+len(ending) >= maxNameBytes {
+		for len(first)+len(second)+len(ending) >= types.MaxNameBytes {
 			if len(first) >= len(second) {
 				first = first[:len(first)-1]
 			} else {

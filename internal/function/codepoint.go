@@ -13,8 +13,8 @@ import (
 	"github.com/tenondb/tenon/internal/types"
 )
 
-// addRewrites registers the functions that rewrite a text character by character.
-func (r registry) addRewrites() {
+// addCodePoints registers the functions that read or write a text character by character.
+func (r registry) addCodePoints() {
 	const text, integer = types.Text, types.Int
 	r.add("ascii", integer, perRow(firstCodePoint), text)
 	r.add("chr", text, writing(appendCodePoint), integer)
@@ -31,7 +31,13 @@ func (r registry) addRewrites() {
 		form, err := r.normalForm()
 		return form.IsNormal(r.text(0)), err
 	}), 1, text, text)
-	r.markInfallible("ascii", "initcap", "reverse", "translate")
+	r.add("to_hex", text, writing(func(out []byte, r row) ([]byte, error) {
+		return strconv.AppendUint(out, uint64(uint32(r.int(0))), 16), nil
+	}), types.Int)
+	r.add("to_hex", text, writing(func(out []byte, r row) ([]byte, error) {
+		return strconv.AppendUint(out, uint64(r.int(0)), 16), nil
+	}), types.BigInt)
+	r.markInfallible("ascii", "initcap", "reverse", "to_hex", "translate")
 }
 
 func firstCodePoint(r row) (int64, error) {

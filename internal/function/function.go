@@ -57,7 +57,7 @@ var scalars = func() registry {
 	r.markInfallible("overlaps")
 	r.addFields()
 	r.addTexts()
-	r.addRewrites()
+	r.addCodePoints()
 	r.addQuotes()
 	r.addInterpolations()
 	r.addInspections()

@@ -184,11 +184,11 @@ func (t *interpolation) appendField(out []byte) []byte {
 	case kind[0] == 'L' && isNull:
 		out = append(out, "NULL"...)
 	case kind[0] == 'L':
-		out = appendLiteral(out, text)
+		out = types.AppendLiteral(out, text)
 	case isNull:
 		t.fail(sqlerr.New(sqlerr.NullValueNotAllowed, "null values cannot be formatted as an SQL identifier"))
 	default:
-		out = appendIdentifier(out, text)
+		out = types.AppendIdentifier(out, text)
 	}
 	length := len(out) - start
 	out, err := appendCopies(out, blank, max(width, -width)-types.CharacterCount(out[start:]))

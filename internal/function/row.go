@@ -38,13 +38,7 @@ func (r row) intOr(i int, otherwise int64) int64 {
 }
 
 // decimal reads an integer, or a numeric in either form.
-func (r row) decimal(i int) types.Decimal {
-	v := r.args[i]
-	if v.Kind == vector.Decimal {
-		return v.Decimals()[r.at]
-	}
-	return types.NewDecimal(v.Ints()[r.at], v.Scale)
-}
+func (r row) decimal(i int) types.Decimal { return r.args[i].DecimalAt(r.at) }
 
 // errNullResult is how the definition of a function gives NULL for arguments that are not.
 var errNullResult = errors.New("the result is NULL")

@@ -2,7 +2,6 @@ package function
 
 import (
 	"runtime"
-	"strconv"
 
 	"github.com/tenondb/tenon/internal/kernel"
 	"github.com/tenondb/tenon/internal/types"
@@ -17,18 +16,14 @@ func (r registry) addInspections() {
 		"version":          "PostgreSQL 15.0 (Tenon) on " + runtime.GOARCH + "-" + runtime.GOOS,
 		"current_database": "tenon",
 		"current_schema":   "public",
+		"current_user":     "tenon",
+		"session_user":     "tenon",
 	} {
 		r.add(name, text, writing(func(out []byte, _ row) ([]byte, error) { return append(out, answer...), nil }))
 	}
 	r.addVariadic("num_nulls", types.Int, countingNulls(true), anyType)
 	r.addVariadic("num_nonnulls", types.Int, countingNulls(false), anyType)
-	r.add("to_hex", text, writing(func(out []byte, r row) ([]byte, error) {
-		return strconv.AppendUint(out, uint64(uint32(r.int(0))), 16), nil
-	}), types.Int)
-	r.add("to_hex", text, writing(func(out []byte, r row) ([]byte, error) {
-		return strconv.AppendUint(out, uint64(r.int(0)), 16), nil
-	}), types.BigInt)
-	r.markInfallible("num_nulls", "num_nonnulls", "to_hex")
+	r.markInfallible("num_nulls", "num_nonnulls")
 	r.add("pg_size_pretty", text, writing(appendSize), types.BigInt)
 	r.add("pg_size_pretty", text, writing(appendSize), types.Numeric)
 }

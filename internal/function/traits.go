@@ -56,7 +56,8 @@ func (o overload) takes(args []types.Type) bool {
 		return false
 	}
 	for i, arg := range args {
-		if parameter := o.parameter(i); parameter != anyType && parameter != arg.ID {
+		parameter := o.parameter(i)
+		if parameter != arg.ID && parameter != anyType && parameter != anyElement && (parameter != anyArray || !arg.ID.IsArray()) {
 			return false
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -213,21 +212,16 @@ func (x *indexing) sameKey(a *vector.Arena, word, other uint64) bool {
 	return true
 }
 
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-
 // describe returns the key of a slot's row as PostgreSQL's errors give it.
 func (x *indexing) describe(a *vector.Arena, word uint64) string {
 	chunk, row := x.locate(word)
 	var names, values []string
 	for _, field := range x.key.Fields {
 		f, text := x.table.Definition.Fields[field], "null"
-		if !plainName.MatchString(f.Name) {
-			f.Name = `"` + strings.ReplaceAll(f.Name, `"`, `""`) + `"`
-		}
 		if value := a.Flat(a.Slice(chunk.Columns[field], row, row+1)).Value(f.Type, 0); !value.Null {
 			text = value.String()
 		}
-		names, values = append(names, f.Name), append(values, text)
+		names, values = append(names, string(types.AppendIdentifier(nil, []byte(f.Name)))), append(values, text)
 	}
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(values, ", ") + ")"
 }

@@ -139,6 +139,14 @@ func (v *Vector) Intervals() []types.Duration { return Values[types.Duration](v)
 // Decimals returns the elements of a flat Decimal vector.
 func (v *Vector) Decimals() []types.Decimal { return Values[types.Decimal](v) }
 
+// DecimalAt returns a row of a flat vector of numerics, in either of their forms, or of integers.
+func (v *Vector) DecimalAt(row int) types.Decimal {
+	if v.Kind == Decimal {
+		return v.Decimals()[row]
+	}
+	return types.NewDecimal(v.Ints()[row], v.Scale)
+}
+
 // Text returns one row of a flat Text vector.
 func (v *Vector) Text(row int) []byte { return v.Spans()[row].In(v.Heap) }
 

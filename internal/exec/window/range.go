@@ -29,7 +29,7 @@ func (e *edge) search(l *layout) ([]uint32, error) {
 	key := l.order.keys[l.order.partitionKeys]
 	switch id := key.Column.T.ID; {
 	case id == types.Numeric:
-		return searchAxis(l, e, axis[types.Decimal]{decimalAt, decimalLimit})
+		return searchAxis(l, e, axis[types.Decimal]{(*vector.Vector).DecimalAt, decimalLimit})
 	case id.IsFloat():
 		return searchAxis(l, e, floatAxis(e.isEnd != key.Descending))
 	case id == types.Interval:
@@ -217,20 +217,13 @@ func calendarAxis(id types.ID) axis[types.Int128] {
 	}}
 }
 
-func decimalAt(v *vector.Vector, row int) types.Decimal {
-	if v.Kind == vector.Decimal {
-		return v.Decimals()[row]
-	}
-	return types.NewDecimal(v.Ints()[row], v.Scale)
-}
-
 func decimalLimit(keys, offsets *vector.Vector, row int, subtract bool) (types.Decimal, error) {
-	switch offset := decimalAt(offsets, row); {
+	switch offset := offsets.DecimalAt(row); {
 	case offset.Sign() < 0:
 		return offset, errNegativeOffset
 	case subtract:
-		return decimalAt(keys, row).Sub(offset)
+		return keys.DecimalAt(row).Sub(offset)
 	default:
-		return decimalAt(keys, row).Add(offset)
+		return keys.DecimalAt(row).Add(offset)
 	}
 }

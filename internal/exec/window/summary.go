@@ -13,7 +13,9 @@ import (
 // The checkpoints serve spans that begin with their partition, where rounding must be that of a single pass.
 // Checkpoint i is the state of a partition just before term (i+1) × checkpointTerms.
 const (
-	fanout          = 32
+	// fanout trades the terms folded at a frame's edges against the tree's size. See BenchmarkWindow/wide.
+	fanout = 32
+	// checkpointTerms trades the terms folded again against the states kept. See BenchmarkWindow/running_float.
 	checkpointTerms = 128
 )
 

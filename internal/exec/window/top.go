@@ -23,6 +23,7 @@ type top struct {
 	keepsTies, countsGroups bool
 }
 
+// sampleStride trades the sorting of the sample against that of the rows that are left. See BenchmarkWindow/top.
 const sampleStride = 32
 
 func topOf(n *plan.Window) top {
@@ -88,6 +89,7 @@ type cutoffs struct {
 // slot is empty if its tag, which is part of a hash, is 0.
 type slot struct{ tag, row uint32 }
 
+// maxProbes bounds a search of a crowded table, at the price of a lost entry. See BenchmarkWindow/top.
 const maxProbes = 8
 
 // slot returns where a hash is or belongs, and its tag.

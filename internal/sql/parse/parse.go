@@ -17,6 +17,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/tenondb/tenon/internal/sqlerr"
+	"github.com/tenondb/tenon/internal/types"
 )
 
 // Statement is one statement of a script.
@@ -130,24 +131,21 @@ func (s *source) unusedHints() []*sqlerr.Error {
 	return warnings
 }
 
-// maxNameBytes is the length at which the scanner cuts a name.
-const maxNameBytes = 63
-
 // Truncate cuts a name as the scanner does.
 func Truncate(name string) string {
-	if len(name) <= maxNameBytes {
+	if len(name) <= types.MaxNameBytes {
 		return name
 	}
-	return strings.ToValidUTF8(name[:maxNameBytes], "")
+	return strings.ToValidUTF8(name[:types.MaxNameBytes], "")
 }
 
 func (s *source) truncatedNames() []*sqlerr.Error {
 	var warnings []*sqlerr.Error
 	for i, t := range s.tokens {
-		if t.kind != ast.Token_IDENT || t.end-t.start <= maxNameBytes {
+		if t.kind != ast.Token_IDENT || t.end-t.start <= types.MaxNameBytes {
 			continue
 		}
-		if name := s.name(i); len(name) > maxNameBytes {
+		if name := s.name(i); len(name) > types.MaxNameBytes {
 			warnings = append(warnings,
 				sqlerr.New(sqlerr.NameTooLong, `identifier "%s" will be truncated to "%s"`, name, Truncate(name)))
 		}
