@@ -67,7 +67,8 @@ func (p *parser) prefixes() error {
 		p.options &^= posix
 	}
 	if len(p.rest) > 2 && letters.has(rune(p.rest[2])) && p.take("(?") {
-		for known := true; !p.take(")"); {
+		for !p.take(")") {
+			var known bool
 			if p.options, known = p.options.With(p.next()); !known {
 				return errOption
 			}
