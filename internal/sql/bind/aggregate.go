@@ -117,7 +117,7 @@ func (s *callSite) add(call plan.AggregateCall, result types.Type) plan.Column {
 // read makes a result of an enclosing query's aggregation an outer reference like any other.
 func (s *callSite) read(result plan.Column) plan.Column {
 	if written := s.levels[0].clause; written != s.owner {
-		written.read(s.owner, field{label{name: result.Name}, result, result.Name}, s.node.Location)
+		written.read(s.owner, field{label: label{name: result.Name}, expr: result, origin: result.Name}, s.node.Location)
 	}
 	return result
 }

@@ -30,6 +30,9 @@ func (b *binder) insert(n *ast.InsertStmt) (Statement, error) {
 		return nil, unsupported(n.Relation.Location, "INSERT into a view")
 	}
 	items, where, err := b.declare(n.WithClause, setting{})
+	if err == nil {
+		err = items.checkTraversals()
+	}
 	if err != nil {
 		return nil, err
 	}

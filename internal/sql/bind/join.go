@@ -159,9 +159,9 @@ func mergeFields(join *plan.Join, left, right field) (field, error) {
 	join.On = append(join.On, equal)
 	switch {
 	case join.Kind == plan.Full:
-		return field{left.label, &plan.Coalesce{Args: exprs, T: t}, left.origin}, nil
+		return field{label: left.label, expr: &plan.Coalesce{Args: exprs, T: t}, origin: left.origin}, nil
 	case join.Kind == plan.Right, join.Kind == plan.Inner && left.expr.Type() != t && right.expr.Type() == t:
-		return field{left.label, exprs[1], right.origin}, nil
+		return field{label: left.label, expr: exprs[1], origin: right.origin}, nil
 	}
-	return field{left.label, exprs[0], left.origin}, nil
+	return field{label: left.label, expr: exprs[0], origin: left.origin}, nil
 }

@@ -15,7 +15,7 @@ type result struct {
 func (r result) fields() []field {
 	fields := make([]field, len(r.targets))
 	for i, column := range r.root.Output() {
-		fields[i] = field{label: r.targets[i].label, expr: column}
+		fields[i] = field{label: r.targets[i].label, expr: column, addedTo: r.targets[i].addedTo}
 	}
 	return fields
 }
@@ -42,6 +42,9 @@ func (b *binder) declaring(s *ast.SelectStmt, where setting, body func(*ast.Sele
 		return result{}, err
 	}
 	items, where, err := b.declare(s.WithClause, where)
+	if err == nil {
+		err = items.checkTraversals()
+	}
 	if err != nil {
 		return result{}, err
 	}

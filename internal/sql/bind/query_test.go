@@ -66,11 +66,8 @@ func TestAnyOverOneColumnIsNotDependent(t *testing.T) {
 
 func TestUnsupportedQueries(t *testing.T) {
 	catalog := newCatalog(t)
-	const counting = "with recursive w (i) as (select 1 union select i from w) "
 	for sql, name := range map[string]string{
 		"with w as (delete from t returning a) table w":                            "data-modifying",
-		counting + "search depth first by i set o table w":                         "SEARCH",
-		counting + "cycle i set c using p table w":                                 "CYCLE",
 		"with recursive w (c) as (select 'a'::bpchar union table w) table w":       "char with no length",
 		"(select a from t for share) union select 1":                               "FOR SHARE",
 		`select c collate "en_US" from t`:                                          "en_US",

@@ -155,39 +155,71 @@ func (item *cte) bindTerms(s *ast.SelectStmt, where setting) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	n := &plan.Recursive{ID: item.id, Name: item.Ctename, Columns: b.outputColumns(first), Distinct: !s.All}
-	bound := result{n, first.targets}
-	if item.fields, err = item.renamed(bound.fields()); err != nil {
+	own := b.outputColumns(first)
+	n := &plan.Recursive{ID: item.id, Name: item.Ctename, Columns: own, Distinct: !s.All}
+	if item.fields, err = item.renamed(result{n, first.targets}.fields()); err != nil {
 		return result{}, err
 	}
-	step, err := b.setOperand(s.Rarg)
+	t, err := item.traversal()
 	if err != nil {
 		return result{}, err
 	}
-	if item.stepReader != nil && len(item.stepReader.calls) > 0 {
-		return result{}, sqlerr.New(sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
-	}
-	if err := b.matchColumns("UNION", first, step); err != nil {
+	bound, err := t.declare(n, first.targets)
+	if err != nil {
 		return result{}, err
 	}
-	for i, column := range n.Columns {
-		if overall := first.columnType(i); overall != column.T {
-			if overall.ID == column.T.ID && overall.Members != column.T.Members {
-				return result{}, sqlerr.Unsupported("a recursive UNION of records whose fields differ in type or number")
-			}
-			return result{}, errorIn(first.targets[i].node, sqlerr.DatatypeMismatch,
-				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, item.Ctename, i+1, column.T, overall).
-				WithHint("Cast the output of the non-recursive term to the correct type.")
-		}
-		if n.Distinct && column.T.HoldsPadding() {
-			return result{}, sqlerr.Unsupported("a recursive UNION over a char with no length").WithHint("Cast the column to text.")
-		}
-		if n.Distinct && column.T.NeedsKey() {
-			return result{}, sqlerr.Unsupported("a recursive UNION over an array or a record that holds a char, numeric, float, interval or bytea")
-		}
+	selected, err := t.selectingParent(s)
+	if err != nil {
+		return result{}, err
+	}
+	step, err := b.setOperand(selected)
+	if err != nil {
+		return result{}, err
+	}
+	parent := t.takeParent(step)
+	if err := b.matchTerms(item, first, step, own); err != nil {
+		return result{}, err
+	}
+	if err := cmp.Or(t.extend(first, nil), t.extend(step, parent), checkDistinct(n)); err != nil {
+		return result{}, err
 	}
 	n.First, n.Step = b.combine(first), b.combine(step)
 	// Later scans read all the rounds, and not the last.
 	item.id = b.columns.NewShared()
 	return bound, nil
+}
+
+// matchTerms converts the two sides of a recursive UNION to the types of its columns.
+func (b *block) matchTerms(item *cte, first, step *union, columns []plan.Column) error {
+	if item.stepReader != nil && len(item.stepReader.calls) > 0 {
+		return sqlerr.New(sqlerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+	}
+	if err := b.matchColumns("UNION", first, step); err != nil {
+		return err
+	}
+	for i, column := range columns {
+		switch overall := first.columnType(i); {
+		case overall == column.T:
+		case overall.ID == column.T.ID && overall.Members != column.T.Members:
+			return sqlerr.Unsupported("a recursive UNION of records whose fields differ in type or number")
+		default:
+			return errorIn(first.targets[i].node, sqlerr.DatatypeMismatch,
+				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, item.Ctename, i+1, column.T, overall).
+				WithHint("Cast the output of the non-recursive term to the correct type.")
+		}
+	}
+	return nil
+}
+
+// checkDistinct refuses to drop repeated rows where equal values may differ as bytes.
+func checkDistinct(n *plan.Recursive) error {
+	for _, column := range n.Columns {
+		if n.Distinct && column.T.HoldsPadding() {
+			return sqlerr.Unsupported("a recursive UNION over a char with no length").WithHint("Cast the column to text.")
+		}
+		if n.Distinct && column.T.NeedsKey() {
+			return sqlerr.Unsupported("a recursive UNION over an array or a record that holds a char, numeric, float, interval or bytea")
+		}
+	}
+	return nil
 }

@@ -39,7 +39,7 @@ func (c *clause) starOperands(ref *ast.ColumnRef) ([]operand, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Map(r.fields, func(f field) operand {
+	return plan.Map(owner.starred(r.fields), func(f field) operand {
 		c.read(owner, f, ref.Location)
 		return operand{expr: f.expr}
 	}), nil

@@ -48,6 +48,8 @@ type field struct {
 	expr plan.Expr
 	// origin is "table.column", for errors.
 	origin string
+	// addedTo is the item of WITH whose SEARCH or CYCLE made the field, if any did.
+	addedTo *cte
 }
 
 func typedFields(fields []field) []types.Field {

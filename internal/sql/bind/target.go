@@ -20,6 +20,8 @@ type target struct {
 	clause *clause
 	// unknown is the literal that expr was made from, until sorting or grouping on the target settles its type.
 	unknown plan.Expr
+	// addedTo is as for a field.
+	addedTo *cte
 }
 
 // maxTargets is PostgreSQL's limit.
@@ -83,7 +85,7 @@ func bindTarget(c *clause, node *ast.Node, literalType types.Type) (*target, err
 		return nil, err
 	}
 	name, _ := c.labelOf(node)
-	return &target{name, o, c, unknown}, nil
+	return &target{label: name, operand: o, clause: c, unknown: unknown}, nil
 }
 
 func (q *selection) addStar(node *ast.Node) error {
@@ -92,17 +94,18 @@ func (q *selection) addStar(node *ast.Node) error {
 		if len(q.relations) == 0 {
 			return errorAt(ref.Location, sqlerr.SyntaxError, "SELECT * with no tables specified is not valid")
 		}
-		q.addFields(nil, q.from.scope.fields, node)
+		q.addFields(nil, q.starred(q.from.scope.fields), node)
 		return nil
 	}
 	owner, r, err := q.targetClause().findRelation(ref)
 	if err != nil {
 		return err
 	}
+	fields := owner.starred(r.fields)
 	if owner.block == q.block {
 		owner = nil
 	}
-	q.addFields(owner, r.fields, node)
+	q.addFields(owner, fields, node)
 	return nil
 }
 

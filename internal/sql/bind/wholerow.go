@@ -18,7 +18,7 @@ const presenceName = "\x00"
 
 // presence is true where the relation has a row, and NULL where an outer join stands NULLs in for one.
 func (r *relation) presence() field {
-	f := field{label{name: presenceName}, r.marker, r.name + ".*"}
+	f := field{label: label{name: presenceName}, expr: r.marker, origin: r.name + ".*"}
 	if f.expr == nil {
 		f.expr = constantOf(types.NewBool(true))
 	}

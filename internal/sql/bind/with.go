@@ -77,10 +77,7 @@ func (item *cte) check(earlier ctes) error {
 	if earlier.find(item.Ctename) != nil {
 		return errorAt(item.Location, sqlerr.DuplicateAlias, `WITH query name "%s" specified more than once`, item.Ctename)
 	}
-	return refuse(item.Location,
-		feature{item.query() == nil, "a data-modifying statement in WITH"},
-		feature{item.SearchClause != nil, "SEARCH"},
-		feature{item.CycleClause != nil, "CYCLE"})
+	return refuse(item.Location, feature{item.query() == nil, "a data-modifying statement in WITH"})
 }
 
 func (item *cte) bind() error {
