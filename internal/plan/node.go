@@ -31,7 +31,7 @@ type Project struct {
 // Pass returns the projection that passes on just the given columns of input.
 func Pass(input Node, columns []Column) *Project { return &Project{input, columns, Exprs(columns)} }
 
-// Sort orders rows. Filter, Project and Limit keep that order; no other node does.
+// Sort orders rows. Filter, Project, Generate and Limit keep that order, and Append that of each branch.
 type Sort struct {
 	Input Node
 	Keys  []SortKey

@@ -40,7 +40,7 @@ func OrderOf(n plan.Node) Ordered {
 		if !n.Dependent && n.Kind != plan.Single && n.Kind != plan.Mark {
 			return Ordered{Node: n}
 		}
-	case *plan.Filter, *plan.Limit, *plan.Project:
+	case *plan.Filter, *plan.Limit, *plan.Project, *plan.Generate:
 	default:
 		return Ordered{Node: n}
 	}
