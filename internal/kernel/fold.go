@@ -31,8 +31,30 @@ func Least(values []int64, flip int64) int64 {
 	return min(even, odd)
 }
 
+// Neighbouring rows of fewGroups often share one, and each addition would wait for the last. So they take turns
+// among four copies of the totals. See query 1 of the tpch suite.
+const fewGroups = 16
+
+type lanedTotals [4][fewGroups]int64
+
+func (t *lanedTotals) addTo(totals []int64) {
+	for group := range totals {
+		totals[group] += t[0][group] + t[1][group] + t[2][group] + t[3][group]
+	}
+}
+
 // SumByGroup adds values[i] to sums[groups[i]], wrapping around on overflow.
 func SumByGroup(sums []int64, groups []uint32, values []int64) {
+	if len(sums) <= fewGroups {
+		var t lanedTotals
+		for ; len(groups) >= 4 && len(values) >= 4; groups, values = groups[4:], values[4:] {
+			t[0][groups[0]%fewGroups] += values[0]
+			t[1][groups[1]%fewGroups] += values[1]
+			t[2][groups[2]%fewGroups] += values[2]
+			t[3][groups[3]%fewGroups] += values[3]
+		}
+		t.addTo(sums)
+	}
 	values = values[:len(groups)]
 	for i, group := range groups {
 		*At(sums, group) += values[i]
@@ -50,6 +72,16 @@ func LeastByGroup(least []int64, groups []uint32, values []int64, flip int64) {
 
 // CountByGroup adds one to counts[groups[i]].
 func CountByGroup(counts []int64, groups []uint32) {
+	if len(counts) <= fewGroups {
+		var t lanedTotals
+		for ; len(groups) >= 4; groups = groups[4:] {
+			t[0][groups[0]%fewGroups]++
+			t[1][groups[1]%fewGroups]++
+			t[2][groups[2]%fewGroups]++
+			t[3][groups[3]%fewGroups]++
+		}
+		t.addTo(counts)
+	}
 	for _, group := range groups {
 		*At(counts, group)++
 	}

@@ -13,7 +13,8 @@ const (
 	// A filter is judged after trialRows. One that fails rests for restRows and is tried again, since data may be sorted.
 	trialRows = 8 << 10
 	restRows  = 512 << 10
-	// cachedIndexBytes is the size up to which a join's own index rejects a row as cheaply as a filter could.
+	// cachedIndexBytes is the size up to which an index stays in cache. Such an array rejects a row as cheaply as a bitmap,
+	// and such a hash table as a Bloom filter.
 	cachedIndexBytes = 512 << 10
 )
 
@@ -30,15 +31,19 @@ func (j *Join) KeySet(source plan.FilterSource) (*KeySet, error) {
 	if l == nil {
 		l = j.paths[0].lookup
 	}
-	_, isBitmap := l.index.(bitmapIndex)
-	if source.Adjacent && (isBitmap || l.index.bytes() <= cachedIndexBytes) ||
-		j.build.count > exec.MorselRows && float64(l.runs) > usefulShare*source.ProbeDistinct {
+	if j.build.count > exec.MorselRows && float64(l.runs) > usefulShare*source.ProbeDistinct {
 		return nil, nil
 	}
 	column := j.build.keys[source.Key : source.Key+1]
 	set := &KeySet{codec: newKeyCodec(j.keys[source.Key:source.Key+1], column)}
+	_, isBitmap := l.index.(bitmapIndex)
+	_, isArray := l.index.(arrayIndex)
+	dense := fitsDensely(set.codec.largest, j.build.count, 1) && set.codec.largest/8 <= uint64(max(2*cachedIndexBytes, 8*j.build.count))
+	if source.Adjacent && (isBitmap || (isArray || !dense) && l.index.bytes() <= cachedIndexBytes) {
+		return nil, nil
+	}
 	var err error
-	if fitsDensely(set.codec.largest, j.build.count, 8) {
+	if dense {
 		set.index, err = newKeyIndex(j.query, j.region, set.codec.largest, j.build.count, false)
 	} else {
 		set.index, err = newBloomIndex(j.query, j.region, j.build.count)
