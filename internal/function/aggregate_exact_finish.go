@@ -11,7 +11,7 @@ import (
 
 func (s spread) finishExactly(a *vector.Arena, state []*vector.Vector) (_ *vector.Vector, err error) {
 	out, nulls := a.New(vector.Decimal, state[0].Len()), vector.Scratch[bool](a, state[0].Len())
-	results, c := out.Decimals(), &spreadCalculator{spread: s, powers: map[int32]*big.Int{}}
+	results, c := out.Decimals(), &spreadCalculator{spread: s}
 	clear(results)
 	for row, m := range unpack[exactMoments](a, state[0]) {
 		if nulls[row] = s.freedom(m.count) <= 0; nulls[row] {
@@ -28,7 +28,7 @@ func (s spread) finishExactly(a *vector.Arena, state []*vector.Vector) (_ *vecto
 // spreadCalculator holds big integers whose memory serves one group after another.
 type spreadCalculator struct {
 	spread
-	powers map[int32]*big.Int
+	powers []*big.Int // of ten, as needed
 
 	numerator, denominator, result big.Int
 	x, y, remainder                big.Int
@@ -104,6 +104,9 @@ func (c *spreadCalculator) shift(out, n *big.Int, places int32) *big.Int {
 }
 
 func (c *spreadCalculator) power(exponent int32) *big.Int {
+	if missing := int(exponent) + 1 - len(c.powers); missing > 0 {
+		c.powers = append(c.powers, make([]*big.Int, missing)...)
+	}
 	if c.powers[exponent] == nil {
 		c.powers[exponent] = new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent)), nil)
 	}

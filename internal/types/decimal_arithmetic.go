@@ -62,16 +62,39 @@ func (d Decimal) Div(e Decimal) (Decimal, error) {
 		weight--
 	}
 	scale := InexactScale(groupDigits*weight, max(d.Scale, e.Scale))
-	dividend, fits := d.coefficientAt(scale + e.Scale)
-	if divisor := e.Coefficient.Abs(); fits && divisor.Hi == 0 {
-		quotient, remainder := dividend.Abs().divide(divisor.Lo)
-		if remainder >= divisor.Lo-remainder {
-			quotient = quotient.Add(NewInt128(1))
-		}
+	if quotient, fits := longDivision(d.Coefficient.Abs(), e.Coefficient.Abs(), scale+e.Scale-d.Scale); fits {
 		return Decimal{quotient.negatedIf(d.Sign() != e.Sign()), scale}, nil
 	}
 	common := max(d.Scale, e.Scale)
 	return roundRatio(d.bigAt(common), e.bigAt(common), scale)
+}
+
+// longDivision returns x × 10^zeros / y, rounded, for x ≥ 0 and y > 0, and whether 38 digits sufficed.
+// It brings down as many zeros at a time as fit, which for most numbers is all of them.
+func longDivision(x, y Int128, zeros int32) (quotient Int128, fits bool) {
+	if zeros < 0 {
+		return Int128{}, false
+	}
+	for {
+		step := min(zeros, MaxDigits-x.digits())
+		x, _ = x.shiftLeft(step)
+		if quotient, fits = quotient.shiftLeft(step); !fits || !quotient.isCoefficient() {
+			return Int128{}, false
+		}
+		var digits Int128
+		digits, x = x.divideWide(y)
+		quotient = quotient.Add(digits)
+		if zeros -= step; zeros == 0 {
+			break
+		}
+		if x.digits() == MaxDigits {
+			return Int128{}, false
+		}
+	}
+	if x.Compare(y.Sub(x)) >= 0 {
+		quotient = quotient.Add(NewInt128(1))
+	}
+	return quotient, quotient.isCoefficient()
 }
 
 // Mod returns the remainder of d / e, which has d's sign.

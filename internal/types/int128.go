@@ -80,6 +80,25 @@ func (x Int128) divide(divisor uint64) (Int128, uint64) {
 	return Int128{lo, int64(uint64(x.Hi) / divisor)}, remainder
 }
 
+// divideWide is divide for any positive divisor.
+func (x Int128) divideWide(y Int128) (quotient, remainder Int128) {
+	if y.Hi == 0 {
+		quotient, remainder.Lo = x.divide(y.Lo)
+		return quotient, remainder
+	}
+	// Dropping the same low bits from both leaves a divisor of one word, and a quotient that is at most one too large.
+	dropped := uint(bits.Len64(uint64(y.Hi)))
+	head := func(n Int128) Int128 { return Int128{n.Lo>>dropped | uint64(n.Hi)<<(64-dropped), n.Hi >> dropped} }
+	if quotient, _ = head(x).divide(head(y).Lo); quotient.Lo > 0 {
+		quotient.Lo--
+	}
+	product, _ := quotient.Mul(y)
+	for remainder = x.Sub(product); remainder.Compare(y) >= 0; remainder = remainder.Sub(y) {
+		quotient.Lo++
+	}
+	return quotient, remainder
+}
+
 // wordDigits is the exponent of the greatest power of ten that a uint64 holds.
 const wordDigits = 19
 

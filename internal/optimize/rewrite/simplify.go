@@ -24,8 +24,24 @@ func simplifyNode(n plan.Node) plan.Node {
 		join := *n
 		join.On, join.Then, join.In = simplifyConditions(n.On), simplifyConditions(n.Then), analyze.MapKeys(n.In, simplify)
 		return &join
+	case *plan.Aggregate:
+		calls := analyze.MapCalls(n.Calls, simplify)
+		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: plan.Map(calls, caseToFilter), Phase: n.Phase}
 	}
 	return plan.MapExprs(n, simplify)
+}
+
+// caseToFilter spares `sum(case when c then x end)` the rows that it would skip as NULL.
+// With `else 0` the sum of no such row is 0, and not NULL.
+func caseToFilter(call plan.AggregateCall) plan.AggregateCall {
+	if call.Filter != nil || !slices.Contains([]string{"sum", "avg", "count", "min", "max"}, call.Name) || len(call.Args) != 1 {
+		return call
+	}
+	choice, ok := call.Args[0].(*plan.Case)
+	if ok && len(choice.Conditions) == 1 && isNull(choice.Results[1]) && choice.Results[0].Type().ID == choice.T.ID && !choice.T.ID.IsText() {
+		call.Filter, call.Args = choice.Conditions[0], choice.Results[:1:1]
+	}
+	return call
 }
 
 // simplify returns an expression with the same type and, NULLs included, the same value.
