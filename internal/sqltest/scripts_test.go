@@ -35,7 +35,11 @@ func TestScripts(t *testing.T) {
 
 // checkLayouts stops at the first layout that fails, since the others would mostly repeat it.
 func checkLayouts(t *testing.T, r rerun, file scriptFile) {
-	for _, l := range file.layouts() {
+	layouts := file.layouts()
+	if testing.Short() {
+		layouts = layouts[:1]
+	}
+	for _, l := range layouts {
 		faults, err := r.check(t.Context(), l.statements)
 		for _, fault := range faults {
 			t.Errorf("%s:%s", file.path, fault)

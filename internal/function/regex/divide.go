@@ -57,7 +57,8 @@ func (d *divider) endsOf(n *node, within span) []int {
 
 // lastRepetition cuts a part of the text into repetitions, none empty, each as its body prefers if the rest allows.
 func (d *divider) lastRepetition(n *node, part span) span {
-	d.tried = append(d.tried[:0], make([]int, part.to-part.from)...)
+	d.tried = slices.Grow(d.tried[:0], part.to-part.from)[:part.to-part.from]
+	clear(d.tried)
 	d.attempts = d.attempts[:0]
 	last := attempt{span: span{part.from, part.from}}
 	for last.to < part.to {
