@@ -236,7 +236,7 @@ func (t *traversal) sequence(own, parent []operand) (_ plan.Expr, err error) {
 		}
 		return pathTo(row, parent), nil
 	}
-	var depth plan.Expr = constantOf(types.NewInt(types.BigInt, 0))
+	depth := constantOf(types.NewInt(types.BigInt, 0))
 	if parent != nil {
 		one := constantOf(types.NewInt(types.BigInt, 1))
 		if depth, err = apply("+", []operand{{expr: fieldOf(parent[0].expr, 0, depth.Type())}, {expr: one}}, nowhere); err != nil {
