@@ -2,7 +2,8 @@
 .PHONY: help build install demo test race lint cross bench bench-test conformance record clean
 
 GOLANGCI_LINT = $(shell cd tools && go tool -n golangci-lint)
-PLATFORMS = linux/amd64 darwin/arm64 windows/amd64
+# Between them these compile every file: the second has neither the assembly nor the Linux system calls.
+PLATFORMS = linux/amd64 windows/arm64
 QUERIES = 5000
 SEED = 1
 
