@@ -26,6 +26,9 @@ type Values struct {
 	Rows    [][]Expr
 }
 
+// OneRow returns the input of a SELECT with no FROM.
+func OneRow() Node { return &Values{Rows: [][]Expr{{}}} }
+
 // Series is generate_series over integers or timestamps, in even steps. Its expressions are constants and not NULL.
 // They have the column's type, except that the step between timestamps is an interval.
 type Series struct {

@@ -122,6 +122,21 @@ func Conjuncts(e Expr) []Expr {
 	return slices.Concat(Map(and.Args, Conjuncts)...)
 }
 
+// Over is n.WithInputs, but returns n itself if it has those inputs, since the estimator remembers its answers by node.
+func Over(n Node, inputs []Node) Node {
+	if slices.Equal(inputs, n.Inputs()) {
+		return n
+	}
+	return n.WithInputs(inputs)
+}
+
+// WithInput returns a copy of n with another i-th input.
+func WithInput(n Node, i int, input Node) Node {
+	inputs := slices.Clone(n.Inputs())
+	inputs[i] = input
+	return n.WithInputs(inputs)
+}
+
 // Transform applies f to every node beneath n and then to n.
 func Transform(n Node, f func(Node) Node) Node {
 	if inputs := n.Inputs(); len(inputs) > 0 {

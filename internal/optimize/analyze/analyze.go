@@ -26,9 +26,6 @@ func Extend(n plan.Node, columns []plan.Column, values []plan.Expr) plan.Node {
 	return &plan.Project{Input: n, Columns: slices.Concat(passed, columns), Values: append(plan.Exprs(passed), values...)}
 }
 
-// OneRow returns the input of a SELECT with no FROM.
-func OneRow() *plan.Values { return &plan.Values{Rows: [][]plan.Expr{{}}} }
-
 // Bool returns a constant.
 func Bool(b bool) plan.Expr { return &plan.Const{Value: types.NewBool(b)} }
 

@@ -44,13 +44,11 @@ func OrderOf(n plan.Node) Ordered {
 	default:
 		return Ordered{Node: n}
 	}
-	inputs := slices.Clone(n.Inputs())
-	o := OrderOf(inputs[through])
+	o := OrderOf(n.Inputs()[through])
 	if len(o.Keys) == 0 {
 		return Ordered{Node: n}
 	}
-	inputs[through] = o.Node
-	switch n := n.WithInputs(inputs).(type) {
+	switch n := plan.WithInput(n, through, o.Node).(type) {
 	case *plan.Project:
 		hidden := plan.SortColumns(o.Keys)
 		hidden = plan.SetOf(hidden...).Without(plan.Produces(n)).Pick(hidden)

@@ -7,7 +7,7 @@ import (
 	"github.com/tenondb/tenon/internal/plan"
 )
 
-// Costs are in nanoseconds for a row, roughly, as the tpcds suite shows them.
+// Costs are rough guesses in nanoseconds for a row. Queries 4, 11 and 74 of the tpcds suite turn on them.
 const (
 	joinCost      = 4
 	foldCost      = 3
@@ -38,7 +38,7 @@ func (p *planner) aggregateEarly(n *plan.Aggregate) plan.Node {
 	// above is what it costs to take the rows at a step to their groups.
 	read, above, bestSaving := plan.SetOf(n.GroupBy...), p.aggregationCost(n, p.Rows(n.Input)), 0.0
 	for i, s := range path[1:] {
-		read = read.Union(readsOfPassed(s.node))
+		read = read.Union(computesWith(s.node))
 		// Runtime filters from the joins above thin the rows before they are added up.
 		rows := min(p.Rows(s.below()), p.Rows(n.Input))
 		if _, isJoin := s.node.(*plan.Join); !isJoin {
@@ -62,8 +62,8 @@ func (p *planner) aggregateEarly(n *plan.Aggregate) plan.Node {
 	return &plan.Aggregate{Input: input, GroupBy: n.GroupBy, Calls: calls, Phase: plan.Final}
 }
 
-// readsOfPassed returns the columns that n computes with, as opposed to those that it only passes on.
-func readsOfPassed(n plan.Node) plan.ColumnSet {
+// computesWith returns the columns that n computes with, as opposed to those that it only passes on.
+func computesWith(n plan.Node) plan.ColumnSet {
 	project, ok := n.(*plan.Project)
 	if !ok {
 		return plan.Reads(n.Exprs()...)

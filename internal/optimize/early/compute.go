@@ -16,12 +16,10 @@ const leastSaving = 4
 func (p *planner) computeEarly(n plan.Node) plan.Node {
 	for _, e := range costlyParts(n) {
 		path := p.trace(n, plan.Reads(e))
-		depth, fewest := 0, 0.0
-		for _, input := range n.Inputs() {
-			if path != nil {
-				fewest = max(fewest, p.Rows(input)/leastSaving)
-			}
+		if path == nil {
+			continue
 		}
+		depth, fewest := 0, slices.Max(plan.Map(n.Inputs(), p.Rows))/leastSaving
 		for i, s := range path {
 			if rows := p.Rows(s.below()); rows <= fewest || p.whateverTheCost {
 				depth, fewest = i+1, rows

@@ -25,16 +25,12 @@ type planner struct {
 	whateverTheCost bool
 }
 
-// visit keeps the nodes that do not change, since the estimator remembers its answers by node.
 func (p *planner) visit(n plan.Node) plan.Node {
 	if aggregate, ok := n.(*plan.Aggregate); ok {
 		n = p.aggregateEarly(aggregate)
 	}
 	n = p.computeEarly(n)
-	if inputs := plan.Map(n.Inputs(), p.visit); !slices.Equal(inputs, n.Inputs()) {
-		return n.WithInputs(inputs)
-	}
-	return n
+	return plan.Over(n, plan.Map(n.Inputs(), p.visit))
 }
 
 // step leads from a node to one of its inputs.
@@ -87,9 +83,7 @@ func passesRows(n plan.Node, input int) bool {
 func rebuild(path []step, bottom plan.Node, added []plan.Column) plan.Node {
 	lost := plan.Produces(path[len(path)-1].below()).Without(plan.Produces(bottom))
 	for i, s := range slices.Backward(path) {
-		inputs := slices.Clone(s.node.Inputs())
-		inputs[s.input] = bottom
-		bottom = s.node.WithInputs(inputs)
+		bottom = plan.WithInput(s.node, s.input, bottom)
 		if project, ok := bottom.(*plan.Project); ok && i > 0 {
 			defined := analyze.DefinedBy(project)
 			columns := slices.Concat(plan.Produces(project).Without(lost).Pick(project.Columns), added)

@@ -16,8 +16,6 @@
 package order
 
 import (
-	"slices"
-
 	"github.com/tenondb/tenon/internal/optimize/estimate"
 	"github.com/tenondb/tenon/internal/plan"
 )
@@ -50,19 +48,11 @@ func (p *planner) order(n plan.Node, read plan.ColumnSet) plan.Node {
 		return g.operators[len(g.operators)-1].written
 	}
 	read = read.Union(plan.Reads(n.Exprs()...))
-	return withInputs(n, plan.Map(n.Inputs(), func(input plan.Node) plan.Node { return p.order(input, read) }))
+	return plan.Over(n, plan.Map(n.Inputs(), func(input plan.Node) plan.Node { return p.order(input, read) }))
 }
 
 // graphOf takes apart the region at the top of n.
 func (p *planner) graphOf(n plan.Node, leaves int, read plan.ColumnSet) *graph {
 	readBeneath := read.Union(regionReads(n))
 	return newGraph(p, newRegion(n, leaves, func(leaf plan.Node) plan.Node { return p.order(leaf, readBeneath) }), read)
-}
-
-// withInputs returns n itself if it has those inputs, since the estimator remembers its answers by node.
-func withInputs(n plan.Node, inputs []plan.Node) plan.Node {
-	if slices.Equal(inputs, n.Inputs()) {
-		return n
-	}
-	return n.WithInputs(inputs)
 }

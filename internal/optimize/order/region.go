@@ -123,11 +123,11 @@ func (r *region) add(n plan.Node, prepare func(plan.Node) plan.Node) part {
 	join, isJoin := n.(*plan.Join)
 	switch {
 	case !isJoin:
-		op.kind, op.written = plan.Inner, withInputs(n, []plan.Node{left.node})
+		op.kind, op.written = plan.Inner, plan.Over(n, []plan.Node{left.node})
 	case join.Kind == plan.Right:
-		op.kind, op.written = plan.Left, withInputs(n, []plan.Node{right.node, left.node})
+		op.kind, op.written = plan.Left, plan.Over(n, []plan.Node{right.node, left.node})
 	default:
-		op.kind, op.written = join.Kind, withInputs(n, []plan.Node{left.node, right.node})
+		op.kind, op.written = join.Kind, plan.Over(n, []plan.Node{left.node, right.node})
 	}
 
 	whole, beneath := part{op.written, left.leaves.union(right.leaves), left.core}, r.operators[firstOperator:]

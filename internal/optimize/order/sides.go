@@ -22,7 +22,7 @@ func BuildSides(root plan.Node, e *estimate.Estimator) plan.Node {
 	var choose func(n plan.Node) plan.Node
 	choose = func(n plan.Node) plan.Node {
 		// Estimates are asked of the given nodes, whose inputs the estimator has met, and not of their copies.
-		sided := withInputs(n, plan.Map(n.Inputs(), choose))
+		sided := plan.Over(n, plan.Map(n.Inputs(), choose))
 		join, ok := n.(*plan.Join)
 		if !ok {
 			return sided

@@ -86,7 +86,7 @@ func withoutUnneeded(n plan.Node, needed plan.ColumnSet) plan.Node {
 			return !needed.Has(call.Result)
 		})
 		if len(calls)+len(n.GroupBy) == 0 {
-			return analyze.OneRow()
+			return plan.OneRow()
 		}
 		return &plan.Aggregate{Input: n.Input, GroupBy: n.GroupBy, Calls: calls, Phase: n.Phase}
 	case *plan.SharedScan:

@@ -25,11 +25,10 @@ func streamRecursion(n plan.Node) (_ plan.Node, streams bool) {
 		return n, true
 	case *plan.Filter, *plan.Project, *plan.Generate, *plan.Join:
 		for i, input := range n.Inputs() {
-			inputs := slices.Clone(n.Inputs())
-			if inputs[i], streams = streamRecursion(input); !streams {
+			if input, streams = streamRecursion(input); !streams {
 				continue
 			}
-			streaming := n.WithInputs(inputs)
+			streaming := plan.WithInput(n, i, input)
 			if join, ok := streaming.(*plan.Join); ok {
 				join.BuildLeft = i == 1 && join.Kind != plan.Single && join.Kind != plan.Nearest
 			}

@@ -82,9 +82,7 @@ func (d *descent) into(n plan.Node) plan.Node {
 	if side < 0 {
 		return &plan.RuntimeFilter{Input: n, Uses: []plan.FilterUse{d.use}}
 	}
-	inputs := slices.Clone(n.Inputs())
-	inputs[side] = d.into(inputs[side])
-	return n.WithInputs(inputs)
+	return plan.WithInput(n, side, d.into(n.Inputs()[side]))
 }
 
 // passage returns the input of n in which the filter has the same effect as above n, or -1.

@@ -13,7 +13,7 @@ func (s *subquery) liftAggregate(n *plan.Aggregate, d demand) lifted {
 	case grouped && (d.detail == anyRow || d.detail == distinctRows && isDistinct):
 		return s.lift(n.Input, demand{detail: d.detail})
 	case !grouped && (d.detail == anyRow || isDistinct):
-		return lifted{node: analyze.OneRow()}
+		return lifted{node: plan.OneRow()}
 	case isDistinct:
 		d = demand{detail: distinctRows}
 	default:
@@ -49,7 +49,7 @@ func (s *subquery) padGroups(aggregate *plan.Aggregate, conditions []plan.Expr) 
 		}
 	}
 	if s.inRecursion {
-		k := s.bind(lifted{node: analyze.OneRow()}, conditions...)
+		k := s.bind(lifted{node: plan.OneRow()}, conditions...)
 		padded := k.with(&plan.Join{Kind: plan.Left, Left: k.node, Right: aggregate, On: plan.Map(conditions, k.inside)}, k.keys).lifted()
 		padded.deferred = deferred
 		return padded
@@ -58,5 +58,5 @@ func (s *subquery) padGroups(aggregate *plan.Aggregate, conditions []plan.Expr) 
 		conditions = slices.Concat(s.guards, conditions)
 	}
 	s.setOuter(&plan.Join{Kind: plan.Left, Left: s.outer, Right: aggregate, On: conditions})
-	return lifted{node: analyze.OneRow(), deferred: deferred}
+	return lifted{node: plan.OneRow(), deferred: deferred}
 }

@@ -130,7 +130,7 @@ func (s *subquery) attachNearest(input lifted, order []plan.SortKey, count int64
 	}
 	s.setOuter(join)
 	s.nearest = append(s.nearest, nearest{matched, plan.SetOf(right.Columns...), count})
-	return lifted{analyze.OneRow(), []plan.Expr{matched}, deferred}
+	return lifted{plan.OneRow(), []plan.Expr{matched}, deferred}
 }
 
 // testForMatch returns a condition that tells a join's matches from its padded rows: that a column which no match
@@ -166,7 +166,7 @@ func (s *subquery) attachExtreme(n *plan.Aggregate, input lifted) (lifted, bool)
 	if value.Type() != call.Result.T {
 		value = &plan.Cast{Arg: value, T: call.Result.T}
 	}
-	return lifted{node: analyze.OneRow(), deferred: analyze.Definitions{call.Result.ID: value}}, true
+	return lifted{node: plan.OneRow(), deferred: analyze.Definitions{call.Result.ID: value}}, true
 }
 
 // moveToThen hands a left join's conditions to the Nearest join just beneath it, if that repeats outer rows:

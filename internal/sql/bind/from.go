@@ -38,11 +38,8 @@ func (s source) firstUseOf(n plan.Node) *use {
 	return nil
 }
 
-// oneRow is the input of a SELECT with no FROM.
-func oneRow() plan.Node { return &plan.Values{Rows: [][]plan.Expr{{}}} }
-
 func (b *block) fromList(items []*ast.Node) (source, error) {
-	all := source{node: oneRow()}
+	all := source{node: plan.OneRow()}
 	for i, item := range items {
 		next, err := b.fromItem(item, all.scope)
 		if err == nil && i > 0 {

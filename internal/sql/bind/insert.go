@@ -30,9 +30,6 @@ func (b *binder) insert(n *ast.InsertStmt) (Statement, error) {
 		return nil, unsupported(n.Relation.Location, "INSERT into a view")
 	}
 	items, where, err := b.declare(n.WithClause, setting{})
-	if err == nil {
-		err = items.checkTraversals()
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +91,7 @@ func insertedFields(table *plan.Table, written []*ast.Node) ([]types.Field, erro
 // source returns the rows, and the values over them of as many of the fields as are given.
 func (into insertion) source(s *ast.SelectStmt) (plan.Node, []plan.Expr, error) {
 	if s == nil {
-		return oneRow(), nil, nil
+		return plan.OneRow(), nil, nil
 	}
 	if len(s.ValuesLists) > 0 && !hasOwnClauses(s) {
 		return into.literalRows(s.ValuesLists)

@@ -104,7 +104,7 @@ func (q *selection) withRowCount(rows plan.Node, name string, count rowCount) (p
 	if !readsColumn(count.value) {
 		return rows, count.value
 	}
-	p := newProjection(applySteps(oneRow(), count.steps))
+	p := newProjection(applySteps(plan.OneRow(), count.steps))
 	column := p.add(q.columns, name, count.value)
 	return &plan.Join{Kind: plan.Single, Left: rows, Right: p.Project}, column
 }

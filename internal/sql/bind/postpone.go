@@ -33,7 +33,7 @@ func (q *selection) sortThenExpand(s *ast.SelectStmt) (plan.Node, []plan.Column)
 	q.input = q.sort(q.input, columns)
 	sortsAgain := q.losesOrder(s)
 	if sortsAgain {
-		q.input = &plan.Limit{Input: q.input, Count: plan.NoLimit} // keeps the first sort, which settles the second's ties
+		q.input = plan.Fence(q.input) // keeps the first sort, which settles the second's ties
 	}
 	q.runGenerators(q.generators)
 	computed := slices.Clone(q.targets)

@@ -42,9 +42,6 @@ func (b *binder) declaring(s *ast.SelectStmt, where setting, body func(*ast.Sele
 		return result{}, err
 	}
 	items, where, err := b.declare(s.WithClause, where)
-	if err == nil {
-		err = items.checkTraversals()
-	}
 	if err != nil {
 		return result{}, err
 	}

@@ -47,7 +47,7 @@ func (c *clause) rowsFrom(n *ast.RangeFunction) (source, error) {
 	for i := range calls {
 		calls[i].Result = columns[i]
 	}
-	return source{node: rowsOf(applySteps(oneRow(), c.steps), calls, columns), scope: r.scope(), lateral: c.uses}, nil
+	return source{node: rowsOf(applySteps(plan.OneRow(), c.steps), calls, columns), scope: r.scope(), lateral: c.uses}, nil
 }
 
 // rowCalls binds one function in FROM. A scalar one is a set of one, and unnest is a call for each of its arrays.

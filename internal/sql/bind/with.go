@@ -59,7 +59,7 @@ func (b *binder) declare(with *ast.WithClause, where setting) (ctes, setting, er
 			return nil, where, err
 		}
 	}
-	return items, where, nil
+	return items, where, items.checkTraversals()
 }
 
 func (items ctes) find(name string) *cte {
@@ -90,7 +90,7 @@ func (item *cte) bind() error {
 		return err
 	}
 	item.root = bound.root
-	plan.Walk(item.root, func(n plan.Node) { item.volatile = item.volatile || slices.ContainsFunc(n.Exprs(), plan.IsVolatile) })
+	plan.Walk(item.root, func(n plan.Node) { item.volatile = item.volatile || plan.Draws(n) })
 	item.fields, err = item.renamed(bound.fields())
 	return err
 }
